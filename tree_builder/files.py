@@ -24,7 +24,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def read_arrays(path: Path, version: int, maker: str, refusal: type[Exception]) -> dict[str, np.ndarray]:
-    """The arrays of an `.npz` file with that `version`. Any other file raises `refusal`, with the path and cause."""
+    """The arrays of an `.npz` file of up to that `version`. Any other raises `refusal`, with the path and cause."""
     try:
         with np.load(path) as file:
             arrays = dict(file)
@@ -33,6 +33,6 @@ def read_arrays(path: Path, version: int, maker: str, refusal: type[Exception]) 
         raise refusal(f"{path}: {error.strerror}") from error
     except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise refusal(f"{path} is damaged, or was not made by {maker}") from error
-    if stored != version:
-        raise refusal(f"{path} has format version {stored}; this Barreleye reads version {version}")
+    if not 1 <= stored <= version:
+        raise refusal(f"{path} has format version {stored}; this Barreleye reads up to version {version}")
     return arrays

@@ -24,6 +24,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Makes a literal or a narrow field a plain integer, so that a callee is not compiled again for its type.
 int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
+CACHE_LINE = 64
+
 # Sums may be reordered, so that loops vectorise; infinities and NaN keep their meaning.
 _FAST_MATH = {"contract", "reassoc", "nsz"}
 
@@ -42,6 +44,13 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A small kernel that is pasted into its callers, so that a call costs nothing."""
     return _compiled(function, forceinline=True)
+
+
+def aligned_zeros(length: int, kind: np.dtype) -> np.ndarray:
+    """An array that starts on a cache line, so that no vector load straddles two."""
+    memory = np.zeros(length * kind.itemsize + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + length * kind.itemsize].view(kind)
 
 
 @intrinsic

@@ -19,6 +19,8 @@ LONGEST_GAME = 400  # plies; then a draw
 UNREACHED_DEPTH = np.array([40])
 FEWEST_NODES = 300
 MOVES_TO_SETTLE = 50
+# A search ends with an iteration, as the bot's do. These are multiples of the nodes that it should take on average.
+PATIENCE, HARD_LIMIT = 0.68, 3
 
 
 def opening(engine: chess.engine.SimpleEngine, seed: int, plies: int = OPENING_PLIES) -> chess.Board:
@@ -54,6 +56,7 @@ class TimedSearch:
         searcher["past_keys"][: len(past_keys)] = past_keys
         mean, owed = self._seconds_earned / max(self._calls, 1), self._seconds_earned - self._seconds_spent
         nodes = max(int((mean + owed / MOVES_TO_SETTLE) * searcher["nodes"] / self._seconds_spent), FEWEST_NODES)
+        searcher["patience"], nodes = PATIENCE * nodes, HARD_LIMIT * nodes
         search_boards(self._searchers, pack_boards([board]), UNREACHED_DEPTH, nodes)
         move = unpack_move(searcher["best_move"])
         if move is None or not board.is_legal(move):

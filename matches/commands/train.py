@@ -15,7 +15,7 @@ from matches.arena.options import plain_errors, venue_options
     help="Folder for the scored positions and for network.npz.",
 )
 @click.option("--positions", type=click.IntRange(1000, 200_000_000), default=7_500_000, help="Positions to learn from.")
-@click.option("--depth", type=click.IntRange(1, 20), default=1, help="Stockfish's search depth for each position.")
+@click.option("--depth", type=click.IntRange(0, 20), default=1, help="Of Stockfish's search; 0 is its network alone.")
 @click.option("--epochs", type=click.IntRange(1), default=8, help="Passes over the positions.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Seed of the games and of the fit.")
 @venue_options

@@ -83,7 +83,7 @@ def _best_gain(line: np.ndarray, move_lists: np.ndarray, ply: int, depth: int, a
     checked = in_check(board, int64(board.turn))
     best = -KING_VALUE if checked else 0
     every_move = checked or ply <= depth
-    length = list_moves(board, moves, int64(0)) if every_move else list_captures(board, moves)
+    length = list_moves(board, moves, int64(0)) if every_move else list_captures(board, moves, int64(0))
     for index in range(length):
         if best >= beta:
             break
@@ -126,7 +126,7 @@ def appraise(boards: np.ndarray, requests: np.ndarray, depth: int) -> np.ndarray
             outcome.captures = capture_square(board, move) != NO_SQUARE
             if move != PASS and not outcome.captures:
                 _note_checks(outcome, after, move)
-            outcome.contact = list_captures(after, move_lists[0])
+            outcome.contact = list_captures(after, move_lists[0], int64(0))
             play(after, int64(PASS))
             outcome.mobility = list_moves(after, move_lists[0], int64(0))
     return outcomes

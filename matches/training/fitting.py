@@ -21,16 +21,20 @@ from tree_builder.evaluation.network import (
     orientation,
     phase,
 )
-from tree_builder.kernels import inline, kernel
-from tree_builder.rules.bitboards import lowest, without_lowest
+from tree_builder.kernels import aligned_zeros, inline, int64, kernel
+from tree_builder.rules.bitboards import EMPTY, lowest, without_lowest
 from tree_builder.rules.board import Board
+from tree_builder.rules.moves import play
 
-BATCH = 4096
+BATCH = 8192  # positions
 PEAK_RATE, FINAL_RATE = 2e-3, 1e-5
 WEIGHT_DECAY = 0.02
 MOMENTUM, VARIANCE_MEMORY = 0.9, 0.999
 WEIGHT_LIMIT = 127 / OUTPUT_UNIT
 HELD_OUT_SHARE = 0.01
+# The loss compares sigmoid(centipawns / this), so an error counts most in a level position.
+SIGMOID_CENTIPAWNS = 240
+SHARPNESS = CENTIPAWNS_PER_OUTPUT / SIGMOID_CENTIPAWNS
 SHAPES = ((FEATURES, HIDDEN), (HIDDEN,), (PHASES, 2, HIDDEN), (PHASES,))
 
 
@@ -43,29 +47,62 @@ class Weights(NamedTuple):
     output_bias: np.ndarray
 
 
+class Batch(NamedTuple):
+    """Some families of a Positions."""
+
+    boards: np.ndarray
+    starts: np.ndarray  # by board: where its moves and scores begin
+    counts: np.ndarray
+    moves: np.ndarray
+    scores: np.ndarray
+    memory: np.ndarray  # float32, (3, 2, HIDDEN): for the kernel to work in
+
+
 def _new_weights() -> tuple[np.ndarray, Weights]:
     ends = np.cumsum([np.prod(shape) for shape in SHAPES])
-    flat = np.zeros(ends[-1], np.float32)
+    flat = aligned_zeros(int(ends[-1]), np.dtype(np.float32))
     return flat, Weights(*(part.reshape(shape) for part, shape in zip(np.split(flat, ends[:-1]), SHAPES, strict=True)))
 
 
 @inline
-def _list_features(board: Board, viewer: int, features: np.ndarray) -> int:
-    flip, length = orientation(board, viewer), 0
+def _list_changes(before: Board, after: Board, viewer: int, afresh: bool, changes: np.ndarray) -> int:
+    """Fills `changes` with the features in which one side's views of two boards differ. A lost one is inverted."""
+    old_flip, flip, length = orientation(before, viewer), orientation(after, viewer), 0
     for color in range(2):
         for piece in range(6):
-            squares = board.pieces[piece] & board.colors[color]
-            while squares:
-                features[length] = feature(color ^ viewer, piece, lowest(squares) ^ flip)
-                length += 1
-                squares = without_lowest(squares)
+            lost = EMPTY if afresh else before.pieces[piece] & before.colors[color]
+            gained = after.pieces[piece] & after.colors[color]
+            if flip == old_flip:
+                lost, gained = lost & ~gained, gained & ~lost
+            while gained:
+                changes[length] = feature(color ^ viewer, piece, lowest(gained) ^ flip)
+                gained, length = without_lowest(gained), length + 1
+            while lost:
+                changes[length] = ~feature(color ^ viewer, piece, lowest(lost) ^ old_flip)
+                lost, length = without_lowest(lost), length + 1
     return length
 
 
 @inline
-def _add_row(total: np.ndarray, row: np.ndarray) -> None:
+def _add_row(total: np.ndarray, row: np.ndarray, factor: float) -> None:
     for unit in range(HIDDEN):
-        total[unit] += row[unit]
+        total[unit] += np.float32(factor) * row[unit]
+
+
+@inline
+def _gather(start: np.ndarray, rows: np.ndarray, changes: np.ndarray, sums: np.ndarray) -> None:
+    for unit in range(HIDDEN):
+        sums[unit] = start[unit]
+    for change in changes:
+        _add_row(sums, rows[max(change, ~change)], 1.0 if change >= 0 else -1.0)
+
+
+@inline
+def _scatter(slopes: np.ndarray, changes: np.ndarray, start: np.ndarray, rows: np.ndarray) -> None:
+    """The gradient of `_gather`."""
+    _add_row(start, slopes, 1.0)
+    for change in changes:
+        _add_row(rows[max(change, ~change)], slopes, 1.0 if change >= 0 else -1.0)
 
 
 @inline
@@ -73,41 +110,55 @@ def _squashed(output: float) -> float:
     return 1.0 / (1.0 + np.exp(-output))
 
 
-@kernel
-def _add_gradient(weights: Weights, boards: np.ndarray, scores: np.ndarray, gradient: Weights) -> float:
-    """Adds the gradient of the batch's loss to `gradient`, and returns the loss: squared error after a sigmoid."""
-    features, hidden = np.empty((2, 64), np.int64), np.empty((2, HIDDEN), np.float32)
-    loss, length = 0.0, 0
-    for index in range(len(boards)):
-        board = boards[index]
-        stage = phase(board)
-        output = weights.output_bias[stage]
-        for half in range(2):
-            length = _list_features(board, board.turn ^ half, features[half])
-            sums, outputs = hidden[half], weights.output_weights[stage, half]
-            for unit in range(HIDDEN):
-                sums[unit] = weights.hidden_bias[unit]
-            for active in range(length):
-                _add_row(sums, weights.hidden_weights[features[half, active]])
-            for unit in range(HIDDEN):
-                sums[unit] = min(max(sums[unit], np.float32(0)), np.float32(1))
-                output += sums[unit] * sums[unit] * outputs[unit]
+@inline
+def _learn_output(weights: Weights, board: Board, score: int, hidden: np.ndarray, gradient: Weights) -> float:
+    """Returns the squared error after a sigmoid. `hidden` has the sums by viewer, and is left with their slopes."""
+    stage, zero, one = phase(board), np.float32(0), np.float32(1)
+    output = weights.output_bias[stage]
+    for half in range(2):
+        sums, outputs = hidden[board.turn ^ half], weights.output_weights[stage, half]
+        for unit in range(HIDDEN):
+            sums[unit] = min(max(sums[unit], zero), one)
+            output += sums[unit] * sums[unit] * outputs[unit]
+    predicted = _squashed(SHARPNESS * output)
+    error = predicted - _squashed(score / SIGMOID_CENTIPAWNS)
+    slope = np.float32(2 * SHARPNESS * error * predicted * (1 - predicted) / BATCH)
+    gradient.output_bias[stage] += slope
+    for half in range(2):
+        sums, outputs = hidden[board.turn ^ half], weights.output_weights[stage, half]
+        output_gradient = gradient.output_weights[stage, half]
+        for unit in range(HIDDEN):
+            output_gradient[unit] += slope * sums[unit] * sums[unit]
+            sums[unit] *= (slope + slope) * outputs[unit] * np.float32(sums[unit] < one)
+    return error * error
 
-        predicted = _squashed(output)
-        error = predicted - _squashed(scores[index] / CENTIPAWNS_PER_OUTPUT)
-        loss += error * error
-        slope = np.float32(2 * error * predicted * (1 - predicted) / len(boards))
-        gradient.output_bias[stage] += slope
-        for half in range(2):
-            sums, outputs = hidden[half], weights.output_weights[stage, half]
-            output_gradient = gradient.output_weights[stage, half]
-            for unit in range(HIDDEN):
-                output_gradient[unit] += slope * sums[unit] * sums[unit]
-                sums[unit] *= (slope + slope) * outputs[unit] * np.float32(sums[unit] < np.float32(1))
-            _add_row(gradient.hidden_bias, sums)
-            for active in range(length):
-                _add_row(gradient.hidden_weights[features[half, active]], sums)
-    return loss / len(boards)
+
+@kernel
+def _add_gradient(weights: Weights, batch: Batch, gradient: Weights) -> float:
+    """Adds the batch's gradient to `gradient`, and returns its mean loss.
+
+    A family's positions share most features, so those are summed, and their slopes handed back, once.
+    """
+    shared, own, lengths = np.empty((2, 64), np.int64), np.empty((2, 128), np.int64), np.empty((2, 2), np.int64)
+    base, base_slopes, hidden = batch.memory[0], batch.memory[1], batch.memory[2]
+    children, loss = batch.boards[:1].copy(), 0.0
+    for index, board in enumerate(batch.boards):
+        for side in range(2):
+            lengths[0, side] = _list_changes(board, board, side, True, shared[side])
+            _gather(weights.hidden_bias, weights.hidden_weights, shared[side, : lengths[0, side]], base[side])
+        base_slopes.fill(0)
+        for place in range(batch.starts[index], batch.starts[index] + batch.counts[index]):
+            children[0] = board
+            play(children[0], int64(batch.moves[place]))
+            for side in range(2):
+                lengths[1, side] = _list_changes(board, children[0], side, False, own[side])
+                _gather(base[side], weights.hidden_weights, own[side, : lengths[1, side]], hidden[side])
+            loss += _learn_output(weights, children[0], int64(batch.scores[place]), hidden, gradient)
+            for side in range(2):
+                _scatter(hidden[side], own[side, : lengths[1, side]], base_slopes[side], gradient.hidden_weights)
+        for side in range(2):
+            _scatter(base_slopes[side], shared[side, : lengths[0, side]], gradient.hidden_bias, gradient.hidden_weights)
+    return loss / batch.counts.sum()
 
 
 @kernel
@@ -139,17 +190,23 @@ def fit_network(positions: Positions, epochs: int, random: np.random.Generator) 
     weights.hidden_bias[:] = 0.2
     moments = np.zeros((2, len(flat)), np.float32)
 
-    training = len(positions.scores) - max(1, int(len(positions.scores) * HELD_OUT_SHARE))
-    batches = max(1, training // BATCH)
+    starts, memory = positions.offsets, aligned_zeros(6 * HIDDEN, flat.dtype).reshape(3, 2, HIDDEN)
+
+    def batch_of(families: np.ndarray) -> Batch:
+        boards, counts = positions.boards.take(families), positions.counts[families]
+        return Batch(boards, starts[families], counts, positions.moves, positions.scores, memory)
+
+    training = len(positions.boards) - max(1, int(len(positions.boards) * HELD_OUT_SHARE))
+    batches = max(1, starts[training] // BATCH)
     progress = np.linspace(0, 1, epochs * batches + 1)[1:]
     rates = iter(np.interp(progress, [0, 0.02, 1], [0, PEAK_RATE, FINAL_RATE]))
     with tqdm(desc="Fitting", total=len(progress), unit=" batches") as bar:
         for _ in range(epochs):
             losses = []
-            for batch in np.array_split(random.permutation(training), batches):
-                losses.append(_add_gradient(weights, positions.boards.take(batch), positions.scores[batch], gradient))
+            for families in np.array_split(random.permutation(training), batches):
+                losses.append(_add_gradient(weights, batch_of(families), gradient))
                 _adam_step(flat, flat_gradient, moments, next(rates))
                 bar.update()
             bar.set_postfix(error=f"{np.sqrt(np.mean(losses)):.4f}")
-    held_out = _add_gradient(weights, positions.boards[training:], positions.scores[training:], _new_weights()[1])
+    held_out = _add_gradient(weights, batch_of(np.arange(training, len(positions.boards))), _new_weights()[1])
     return _rounded(weights), float(np.sqrt(held_out))

@@ -1,7 +1,7 @@
 """Training data on disk: a folder of numbered shards, each made from its own seed, so that a run can resume.
 
-A shard is an `.npz` file with `version`, `depth`, `seed`, `pieces` (n, 6), `colors` (n, 2), `turn` (n,) and
-`scores` (n,). The middle three are fields of BOARD.
+A shard is an `.npz` file with `version`, `depth` and `seed`; the fields of BOARD but `trails`, and `counts`, for each
+board; and `moves` and `scores` for each position. Version 1 held the positions themselves, and no moves.
 """
 
 import zipfile
@@ -12,15 +12,18 @@ import numpy as np
 from tqdm import tqdm
 
 from matches.stockfish import find_stockfish
-from matches.training.positions import Positions, make_positions
+from matches.training.positions import Positions, joined, make_positions
+from matches.training.stockfish_network import export_network, score_by_network
 from matches.training.teacher import Teacher
 from matches.workers.jobs import Job, Venue
 from tree_builder.files import replacing
+from tree_builder.rules.bitboards import NO_SQUARE
 from tree_builder.rules.board import BOARD
+from tree_builder.rules.moves import MOVE, PASS
 
-SHARD_VERSION = 1
+SHARD_VERSION = 2
 SHARD_POSITIONS = 100_000
-_BOARD_FIELDS = ("pieces", "colors", "turn")
+_BOARD_FIELDS = ("pieces", "colors", "turn", "en_passant", "castling")
 
 
 class ShardError(ValueError):
@@ -41,6 +44,13 @@ def _shard_sizes(folder: Path, positions: int) -> dict[Path, int]:
     }
 
 
+def _as_passes(stored: dict[str, np.ndarray]) -> dict[str, Any]:
+    """Version 1's positions, each as what a pass makes of a board."""
+    size = len(stored["scores"])
+    rights = {"turn": 1 - stored["turn"], "en_passant": NO_SQUARE, "castling": 0}
+    return stored | rights | {"counts": np.ones(size, np.uint8), "moves": np.full(size, PASS, MOVE)}
+
+
 def _read_shard(path: Path, recipe: Recipe) -> Positions:
     try:
         with np.load(path) as shard:
@@ -48,24 +58,30 @@ def _read_shard(path: Path, recipe: Recipe) -> Positions:
         version, depth, seed = int(stored["version"]), int(stored["depth"]), int(stored["seed"])
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise ShardError(f"{path} is damaged or is no shard ({error}); delete it and it will be made again") from error
-    if version != SHARD_VERSION:
-        raise ShardError(f"{path} has format version {version}; this Barreleye reads version {SHARD_VERSION}")
+    if not 1 <= version <= SHARD_VERSION:
+        raise ShardError(f"{path} has format version {version}; this Barreleye reads up to version {SHARD_VERSION}")
     if (depth, seed) != (recipe.depth, recipe.seed):
         raise ShardError(f"{path} was made with --depth {depth} --seed {seed}: use those, or another folder")
-    boards = np.zeros(len(stored["scores"]), BOARD)
+    stored = _as_passes(stored) if version == 1 else stored
+    boards = np.zeros(len(stored["counts"]), BOARD)
     for field in _BOARD_FIELDS:
         boards[field] = stored[field]
-    return Positions(boards, stored["scores"])
+    return Positions(boards, stored["counts"], stored["moves"], stored["scores"])
 
 
 def _score_shard(order: tuple[Recipe, int, int]) -> Positions:
     recipe, number, size = order
+    positions = make_positions(size, np.random.default_rng([recipe.seed, number]))
+    if not recipe.depth:
+        score_by_network(export_network(find_stockfish()), positions)
+        return positions
     with Teacher(find_stockfish(), recipe.depth) as teacher:
-        return make_positions(teacher, size, np.random.default_rng([recipe.seed, number]))
+        return positions._replace(scores=teacher.label(positions.after_moves())[0])
 
 
 def _save_shard(path: Path, recipe: Recipe, positions: Positions) -> None:
-    fields: dict[str, Any] = {field: positions.boards[field] for field in _BOARD_FIELDS} | {"scores": positions.scores}
+    fields: dict[str, Any] = {field: positions.boards[field] for field in _BOARD_FIELDS}
+    fields |= {"counts": positions.counts, "moves": positions.moves, "scores": positions.scores}
     with replacing(path) as file:
         np.savez_compressed(file, version=SHARD_VERSION, depth=recipe.depth, seed=recipe.seed, **fields)
 
@@ -90,10 +106,5 @@ def make_missing_shards(folder: Path, recipe: Recipe, venue: Venue) -> None:
 
 
 def read_shards(folder: Path, recipe: Recipe) -> Positions:
-    positions = Positions(np.zeros(recipe.positions, BOARD), np.zeros(recipe.positions, np.int16))
-    start = 0
-    for path, size in _shard_sizes(folder, recipe.positions).items():
-        for whole, part in zip(positions, _read_shard(path, recipe), strict=True):
-            whole[start : start + size] = part[:size]
-        start += size
-    return positions
+    sizes = _shard_sizes(folder, recipe.positions)
+    return joined([_read_shard(path, recipe).first(size) for path, size in sizes.items()])

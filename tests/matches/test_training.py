@@ -1,3 +1,7 @@
+import re
+import shutil
+import subprocess
+
 import chess
 import numpy as np
 import pytest
@@ -7,11 +11,12 @@ from bot.settings import Settings
 from matches.cli import main
 from matches.training import shards
 from matches.training.fitting import fit_network
-from matches.training.positions import Positions
-from matches.training.teacher import MATE_SCORE, Teacher, fens
+from matches.training.positions import make_positions
+from matches.training.stockfish_network import SEARCH_SCALE, export_network, score_by_network
+from matches.training.teacher import MATE_SCORE, Teacher, TeacherError, fens
 from tests.support import SeededRandom, play
 from tree_builder.evaluation.network import HIDDEN, network_score, refresh
-from tree_builder.rules.convert import pack_boards, unpack_move
+from tree_builder.rules.convert import pack_boards, unpack_board, unpack_move
 
 
 def random_boards(games):
@@ -37,13 +42,44 @@ def test_the_teacher_scores_for_the_side_to_move(stockfish):
     assert [str(unpack_move(move)) for move in moves[:2]] == ["e1e8", "None"]
 
 
+def test_positions_are_legal_chess_out_of_check_and_seeded():
+    positions = make_positions(700, np.random.default_rng(3))
+    assert positions.counts.sum() == len(positions.moves) == 700
+    assert positions.counts.min() >= 1
+    boards = list(map(unpack_board, positions.after_moves()))
+    assert not any(board.is_check() or board.was_into_check() for board in boards)
+    assert len({board.epd() for board in boards}) > 650
+    assert (make_positions(700, np.random.default_rng(3)).moves == positions.moves).all()
+    assert (positions.first(101).after_moves() == positions.after_moves()[:101]).all()
+
+
+def test_stockfishs_network_scores_here_as_it_does_in_stockfish(stockfish):
+    try:
+        network = export_network(stockfish)
+    except TeacherError as error:
+        pytest.skip(str(error))
+    positions = make_positions(3000, np.random.default_rng(0))
+    score_by_network(network, positions)
+    boards = positions.after_moves()[::30]
+    questions = b"".join(b"position fen %s\neval\n" % fen for fen in fens(boards))
+    printed = subprocess.run([stockfish], input=questions, capture_output=True, check=True).stdout
+    for_white = np.array(re.findall(rb"NNUE evaluation +([-+][\d.]+)", printed), float)
+    assert positions.scores[::30] / SEARCH_SCALE == pytest.approx(100 * for_white * (2 * boards["turn"] - 1), abs=1.5)
+
+
+def test_an_engine_with_another_network_is_refused():
+    with pytest.raises(TeacherError, match="Stockfish 15"):
+        export_network(shutil.which("true"))
+
+
 def test_the_rounded_network_has_learned_what_it_was_shown():
-    boards = random_boards(8)
+    positions = make_positions(1500, np.random.default_rng(0))
+    packed = positions.after_moves()
+    boards = map(unpack_board, packed)
     leads = np.array(
         [80 * (2 * board.occupied_co[board.turn].bit_count() - board.occupied.bit_count()) for board in boards]
     )
-    packed = pack_boards(boards)
-    network, _ = fit_network(Positions(packed, leads.astype(np.int16)), 200, np.random.default_rng(0))
+    network, _ = fit_network(positions._replace(scores=leads.astype(np.int16)), 150, np.random.default_rng(0))
     scores, sums = [], np.zeros((2, HIDDEN), np.int16)
     for board in packed:
         for viewer in (0, 1):
@@ -70,6 +106,16 @@ def test_train_resumes_and_refuses_other_data(tmp_path, monkeypatch):
     result = train("--positions", "1000")
     assert result.exit_code == 1
     assert "shard-00000.npz is damaged" in result.stderr
+
+
+def test_a_shard_of_version_1_is_read_whole(tmp_path):
+    boards = pack_boards(random_boards(1))
+    scores = np.arange(len(boards), dtype=np.int16)
+    fields = {field: boards[field] for field in ("pieces", "colors", "turn")}
+    np.savez(tmp_path / "shard-00000.npz", version=1, depth=1, seed=0, scores=scores, **fields)
+    positions = shards.read_shards(tmp_path, shards.Recipe(len(boards), 1, 0))
+    assert (positions.scores == scores).all()
+    assert all((positions.after_moves()[field] == stored).all() for field, stored in fields.items())
 
 
 def test_a_wrong_stockfish_path_is_named(tmp_path, monkeypatch):

@@ -5,12 +5,14 @@ import pytest
 from tests.support import SeededRandom, play
 from tree_builder.evaluation import network as net
 from tree_builder.evaluation.exchange import wins_at_least
+from tree_builder.evaluation.ordering import next_move, start_moves
 from tree_builder.evaluation.quiescence import quiesce
 from tree_builder.evaluation.search import alpha_beta, search_boards
-from tree_builder.evaluation.searcher import UNBOUNDED, WIN, new_searcher
+from tree_builder.evaluation.searcher import UNBOUNDED, WIN, evaluate, new_searcher, set_root
 from tree_builder.evaluation.values import to_values
 from tree_builder.evaluation.weights import SHIPPED_WEIGHTS, WeightsError, load_network, save_network
 from tree_builder.rules.convert import pack_boards, pack_move, unpack_move
+from tree_builder.rules.move_lists import list_choices
 
 NETWORK = load_network()
 
@@ -26,9 +28,9 @@ def random_boards(seed):
     return [history.truth_board_before_move(turn) for turn in history.turns()]
 
 
-def plain_score(board):
+def plain_score(board, weights=NETWORK[0]):
     """The network's slow, obvious twin."""
-    weights, halves = NETWORK[0], []
+    halves = []
     for viewer in (board.turn, not board.turn):
         seen = board if viewer else board.mirror()
         seen = seen.transform(chess.flip_horizontal) if chess.square_file(seen.king(chess.WHITE)) > 3 else seen
@@ -130,12 +132,41 @@ def test_values_rise_with_the_score_from_zero_to_one():
     assert to_values(-scores, 500.0) == pytest.approx(1 - values)
 
 
+def test_a_network_of_version_1_scores_as_it_did(tmp_path):
+    random = np.random.default_rng(0)
+    shapes = {"hidden_weights": (768, 256), "hidden_bias": (256,), "output_weights": (8, 2, 256), "output_bias": (8,)}
+    stored = {field: random.integers(-40, 41, shape).astype(net.NETWORK[field].base) for field, shape in shapes.items()}
+    np.savez(tmp_path / "old.npz", version=1, **stored)
+    searchers = new_searcher(load_network(tmp_path / "old.npz"))
+    for board in random_boards(0)[:20]:
+        set_root(searchers[0], pack_boards([board])[0])
+        assert evaluate(searchers[0], 0) == pytest.approx(plain_score(board, stored), abs=1.1)
+
+
+def test_a_patient_search_stops_between_iterations():
+    searchers = new_searcher(NETWORK)
+    searchers["patience"] = 500
+    assert len(search_boards(searchers, pack_boards([chess.Board()]), np.array([30]), 10**6)) == 1
+    assert 500 <= searchers[0]["nodes"] < 5000
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_stages_offer_every_move_once_with_the_tables_first(seed):
+    searcher, packed = new_searcher(NETWORK)[0], pack_boards(random_boards(seed))
+    choices = list_choices(packed)
+    for board, moves in zip(packed, np.split(choices.moves, choices.offsets[1:-1]), strict=True):
+        set_root(searcher, board)
+        start_moves(searcher["frames"][0], int(moves[-1]))
+        offered = [next_move(searcher, 0, index) for index in range(len(moves))]
+        assert (offered[0], offered[-1], sorted(offered)) == (moves[-1], 0, sorted(moves))
+
+
 def test_weights_survive_a_round_trip_and_bad_files_are_named(tmp_path):
     path = tmp_path / "network.npz"
     save_network(NETWORK, path)
     assert load_network(path) == NETWORK
-    np.savez(path, version=2)
-    with pytest.raises(WeightsError, match="format version 2"):
+    np.savez(path, version=3)
+    with pytest.raises(WeightsError, match="format version 3"):
         load_network(path)
     path.write_text("not a network")
     with pytest.raises(WeightsError, match=r"network\.npz is damaged"):

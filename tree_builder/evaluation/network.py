@@ -8,14 +8,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tree_builder.evaluation.vectors import clipped_square_dot, exchange_rows
 from tree_builder.kernels import inline, int64, kernel
-from tree_builder.rules.bitboards import Square, count, lowest, without_lowest
-from tree_builder.rules.board import Board, Color, king_square, occupied
+from tree_builder.rules.bitboards import EMPTY, Mask, Square, bit, count, lowest, without_lowest
+from tree_builder.rules.board import KING, Board, Color, king_square, occupied, piece_at
 
 Network: TypeAlias = Any  # one record of NETWORK
 
 FEATURES = 768
-HIDDEN = 256
+HIDDEN = 512
 PHASES = 8
 HIDDEN_UNIT = 255  # 1.0 in the accumulator
 OUTPUT_UNIT = 64  # 1.0 in the output weights, which stay below 2.0 so that their products fit 16 bits
@@ -49,76 +50,55 @@ def phase(board: Board) -> int:
 
 
 @inline
-def _copy(sums: np.ndarray, source: np.ndarray) -> None:
-    for unit in range(HIDDEN):
-        sums[unit] = source[unit]
+def _row(network: Network, board: Board, square: Square, viewer: Color, flip: int) -> np.ndarray:
+    """The weights of the piece on a square."""
+    is_foreign = int64(board.colors[viewer] & bit(square) == EMPTY)
+    return network.hidden_weights[feature(is_foreign, piece_at(board, square), square ^ flip)]
 
 
 @inline
-def _add(sums: np.ndarray, weights: np.ndarray) -> None:
-    for unit in range(HIDDEN):
-        sums[unit] += weights[unit]
-
-
-@inline
-def _subtract(sums: np.ndarray, weights: np.ndarray) -> None:
-    for unit in range(HIDDEN):
-        sums[unit] -= weights[unit]
+def _add_pieces(network: Network, board: Board, squares: Mask, viewer: Color, sign: int, sums: np.ndarray) -> None:
+    while squares:
+        weights = _row(network, board, lowest(squares), viewer, orientation(board, viewer))
+        for unit in range(HIDDEN):
+            sums[unit] += weights[unit] if sign > 0 else -weights[unit]
+        squares = without_lowest(squares)
 
 
 @kernel
 def refresh(network: Network, board: Board, viewer: Color, sums: np.ndarray) -> None:
     """Computes one side's accumulator from nothing."""
-    flip = orientation(board, viewer)
-    _copy(sums, network.hidden_bias)
-    for color in range(2):
-        for piece in range(6):
-            squares = board.pieces[piece] & board.colors[color]
-            while squares:
-                _add(sums, network.hidden_weights[feature(color ^ viewer, piece, lowest(squares) ^ flip)])
-                squares = without_lowest(squares)
-
-
-@kernel
-def update(network: Network, before: Board, after: Board, old_sums: np.ndarray, new_sums: np.ndarray) -> None:
-    """Derives the accumulators of `after`, shaped (colour, HIDDEN), from those of any other board."""
-    black_flip, white_flip = orientation(after, int64(0)), orientation(after, int64(1))
-    _copy(new_sums[0], old_sums[0])
-    _copy(new_sums[1], old_sums[1])
-    for color in range(2):
-        for piece in range(6):
-            now = after.pieces[piece] & after.colors[color]
-            changed = now ^ (before.pieces[piece] & before.colors[color])
-            while changed:
-                square = lowest(changed)
-                for_black = network.hidden_weights[feature(color, piece, square ^ black_flip)]
-                for_white = network.hidden_weights[feature(1 - color, piece, square ^ white_flip)]
-                if now & changed & ~without_lowest(changed):
-                    _add(new_sums[0], for_black)
-                    _add(new_sums[1], for_white)
-                else:
-                    _subtract(new_sums[0], for_black)
-                    _subtract(new_sums[1], for_white)
-                changed = without_lowest(changed)
-    for viewer in range(2):
-        if orientation(before, viewer) != orientation(after, viewer):
-            refresh(network, after, viewer, new_sums[viewer])
+    for unit in range(HIDDEN):
+        sums[unit] = network.hidden_bias[unit]
+    _add_pieces(network, board, occupied(board), viewer, int64(1), sums)
 
 
 @inline
-def _activated_dot(sums: np.ndarray, weights: np.ndarray) -> int:
-    total = np.int32(0)
-    for unit in range(HIDDEN):
-        # The casts keep every step narrow, which lets the loop vectorise.
-        clipped = min(max(sums[unit], np.int16(0)), np.int16(HIDDEN_UNIT))
-        total = np.int32(total + np.int32(np.int16(clipped * weights[unit])) * np.int32(clipped))
-    return int64(total)
+def update(network: Network, before: Board, after: Board, old_sums: np.ndarray, new_sums: np.ndarray) -> None:
+    """Derives the accumulators of `after`, shaped (colour, HIDDEN), from those of any other board."""
+    changed = before.colors[0] ^ after.colors[0]
+    for piece in range(6):
+        changed |= before.pieces[piece] ^ after.pieces[piece]
+    # One piece lifted and one put down go in the same pass as the copy. The king stands in if nothing has changed.
+    stand_in = EMPTY if changed else after.pieces[KING]
+    lifted, placed = changed & occupied(before) | stand_in, changed & occupied(after) | stand_in
+    for viewer in range(2):
+        flip, old, new = orientation(after, viewer), old_sums[viewer], new_sums[viewer]
+        if flip != orientation(before, viewer) or not lifted or not placed:
+            refresh(network, after, viewer, new)
+            continue
+        lost = _row(network, before, lowest(lifted), viewer, flip)
+        gained = _row(network, after, lowest(placed), viewer, flip)
+        exchange_rows(new, old, lost, gained, HIDDEN)
+        _add_pieces(network, before, without_lowest(lifted), viewer, int64(-1), new)
+        _add_pieces(network, after, without_lowest(placed), viewer, int64(1), new)
 
 
-@kernel
+@inline
 def network_score(network: Network, board: Board, sums: np.ndarray) -> int:
     """Centipawns for the side to move, given the board's accumulators."""
     weights = network.output_weights[phase(board)]
-    total = _activated_dot(sums[board.turn], weights[0]) + _activated_dot(sums[1 - board.turn], weights[1])
+    total = clipped_square_dot(sums[board.turn], weights[0], HIDDEN_UNIT, HIDDEN)
+    total += clipped_square_dot(sums[1 - board.turn], weights[1], HIDDEN_UNIT, HIDDEN)
     output = total // HIDDEN_UNIT + network.output_bias[phase(board)]
     return min(max(output * CENTIPAWNS_PER_OUTPUT // (HIDDEN_UNIT * OUTPUT_UNIT), -SCORE_LIMIT), SCORE_LIMIT)

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from tree_builder.evaluation.exchange import material_won, wins_at_least
+from tree_builder.evaluation.exchange import wins_at_least
 from tree_builder.evaluation.ordering import KILLER
-from tree_builder.evaluation.searcher import FORCED_WIN, MAX_PLY, NO_PLACEMENT, Searcher
+from tree_builder.evaluation.searcher import FORCED_WIN, MAX_PLY, NO_PLACEMENT, Frame, Searcher
 from tree_builder.kernels import inline, int64
 from tree_builder.rules.board import KING, PAWN
-from tree_builder.rules.moves import gives_direct_check
 
 STANDING_DEPTH, STANDING_MARGIN = 7, 65
 PASS_DEPTH, PASS_REDUCTION, PASS_SURPLUS_PER_PLY = 2, 3, 160
@@ -43,20 +42,23 @@ def pass_reduction(searcher: Searcher, ply: int, depth: int, surplus: int) -> in
 
 
 @inline
-def is_hopeless(searcher: Searcher, ply: int, index: int, depth: int, alpha: int) -> bool:
-    """Whether a move is too late in the order, too far below alpha, or loses too much material to be searched."""
+def are_quiet_moves_hopeless(searcher: Searcher, ply: int, index: int, depth: int, alpha: int) -> bool:
+    """Whether it is too late in the order for them, or the board too far below alpha."""
     frame = searcher.frames[ply]
-    move = int64(frame.moves[index])
-    if material_won(frame.board, move):
-        losing = frame.ranks[index] < 0 and depth <= EXCHANGE_DEPTH
-        return losing and not wins_at_least(frame.board, move, -CAPTURE_LOSS_PER_DEPTH * depth)
-    if frame.in_check:
-        return False
     late = index >= LATE_MOVES_BASE + depth * depth // (2 - is_improving(searcher, ply))
     futile = depth <= FUTILITY_DEPTH and frame.static_score + FUTILITY_BASE + FUTILITY_MARGIN * depth <= alpha
-    if (late or futile) and not gives_direct_check(frame.board, move):
-        return True
-    return depth <= EXCHANGE_DEPTH and not wins_at_least(frame.board, move, -QUIET_LOSS_PER_DEPTH * depth)
+    return (late or futile) and not frame.in_check
+
+
+@inline
+def loses_too_much(frame: Frame, index: int, depth: int) -> bool:
+    """Whether the exchange that a move starts costs more than a search of that depth could win back."""
+    move, rank = int64(frame.moves[index]), frame.ranks[index]
+    if depth > EXCHANGE_DEPTH or rank > KILLER:
+        return False
+    if rank < -KILLER:
+        return not wins_at_least(frame.board, move, -CAPTURE_LOSS_PER_DEPTH * depth)
+    return not frame.in_check and not wins_at_least(frame.board, move, -QUIET_LOSS_PER_DEPTH * depth)
 
 
 @inline

@@ -1,10 +1,10 @@
 """Plays out captures and checks, so that the network is asked only about quiet boards."""
 
 from tree_builder.evaluation.exchange import material_won
-from tree_builder.evaluation.ordering import next_move, rank_moves
+from tree_builder.evaluation.ordering import ALL_LISTED, next_capture, next_move, start_moves
 from tree_builder.evaluation.searcher import FORCED_WIN, MAX_PLY, WIN, Searcher, descend, evaluate
 from tree_builder.kernels import int64, kernel
-from tree_builder.rules.move_lists import list_captures, list_moves
+from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.moves import PASS
 
 # A capture is skipped if twice its material and this margin would still not reach alpha.
@@ -20,19 +20,19 @@ def quiesce(searcher: Searcher, ply: int, alpha: int, beta: int) -> int:
         return evaluate(searcher, ply)
     if frame.in_check:
         best = standing = ply + 1 - WIN
-        length = list_moves(frame.board, frame.moves, int64(0))
     else:
         best = standing = evaluate(searcher, ply)
         if best >= beta:
             return best
-        length = list_captures(frame.board, frame.moves)
 
-    rank_moves(searcher, ply, length, int64(PASS))
-    for index in range(length):
-        move = next_move(searcher, ply, index, length)
-        won = material_won(frame.board, move)
-        if best > -FORCED_WIN and (not won or frame.ranks[index] < 0):
+    start_moves(frame, int64(PASS))
+    for index in range(MAX_MOVES):
+        if best > -FORCED_WIN and frame.stage == ALL_LISTED:
             break
+        move = next_capture(frame, index) if best > -FORCED_WIN else next_move(searcher, ply, index)
+        if move == PASS:
+            break
+        won = material_won(frame.board, move)
         if not frame.in_check and standing + 2 * won + DELTA_MARGIN <= alpha:
             best = max(best, standing + 2 * won + DELTA_MARGIN)
         elif descend(searcher, ply, move):

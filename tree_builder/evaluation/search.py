@@ -3,12 +3,13 @@
 import numpy as np
 
 from tree_builder.evaluation.exchange import material_won
-from tree_builder.evaluation.ordering import credit_cutoff, next_move, rank_moves
+from tree_builder.evaluation.ordering import credit_cutoff, give_up_quiet_moves, next_move, start_moves
 from tree_builder.evaluation.pruning import (
     UNGUIDED_DEPTH,
-    is_hopeless,
+    are_quiet_moves_hopeless,
     is_improving,
     late_reduction,
+    loses_too_much,
     pass_reduction,
     stands_above,
 )
@@ -28,7 +29,7 @@ from tree_builder.evaluation.transpositions import EXACT, LOWER, UPPER, slot_of,
 from tree_builder.kernels import inline, int64, kernel
 from tree_builder.rules.bitboards import lowest
 from tree_builder.rules.board import Board, attackers, has_king, king_square, occupied
-from tree_builder.rules.move_lists import list_moves
+from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.moves import PASS, make_move, taken_move
 
 ASPIRATION_DEPTH, ASPIRATION_WINDOW = 4, 25
@@ -86,14 +87,16 @@ def alpha_beta(searcher: Searcher, ply: int, depth: int, alpha: int, beta: int) 
                 return score if score < FORCED_WIN else beta
     depth -= ply > 0 and depth >= UNGUIDED_DEPTH and table_move == PASS
 
-    length = list_moves(frame.board, frame.moves, int64(0))
-    rank_moves(searcher, ply, length, table_move)
+    start_moves(frame, table_move)
     best, best_move, bound = -UNBOUNDED, PASS, UPPER
-    for index in range(length):
-        move = next_move(searcher, ply, index, length)
-        if ply and best > -FORCED_WIN and is_hopeless(searcher, ply, index, depth, alpha):
-            continue
-        if not descend(searcher, ply, move):
+    for index in range(MAX_MOVES):
+        may_skip = ply > 0 and best > -FORCED_WIN
+        if may_skip and not frame.checks_only and are_quiet_moves_hopeless(searcher, ply, index, depth, alpha):
+            give_up_quiet_moves(frame, index)
+        move = next_move(searcher, ply, index)
+        if move == PASS:
+            break
+        if (may_skip and loses_too_much(frame, index, depth)) or not descend(searcher, ply, move):
             continue
 
         score = UNBOUNDED
@@ -159,6 +162,8 @@ def search_board(searcher: Searcher, board: Board, depth: int, nodes: int) -> in
                 (max(found - window, -widest), beta) if found <= alpha else (alpha, min(found + window, widest))
             )
         score = found
+        if 0 < searcher.patience <= searcher.nodes - (searcher.node_limit - nodes):
+            break
     return score
 
 

@@ -9,19 +9,19 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tree_builder.evaluation.network import HIDDEN, NETWORK, network_score, refresh, update
-from tree_builder.kernels import inline, kernel
+from tree_builder.kernels import aligned_zeros, inline, kernel
 from tree_builder.rules.board import BOARD, Board, board_key, in_check, piece_at
 from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.moves import MOVE, PASS, SQUARE_PAIRS, Move, from_square, play, to_square
 
 Searcher: TypeAlias = Any  # one record of SEARCHER
+Frame: TypeAlias = Any  # one record of FRAME
 
 MAX_PLY = 64
 TABLE_SLOTS = 1 << 19
 MAX_PAST_BOARDS = 100
 PLACEMENTS = 2 * 6 * 64 + 1  # a piece of a colour arriving on a square; the last stands for no move
 NO_PLACEMENT = PLACEMENTS - 1
-CACHE_LINE = 64
 
 # The side to move takes the king at once with the score WIN, and `n` plies later with WIN - n.
 WIN = 30_000
@@ -36,6 +36,11 @@ FRAME = np.dtype(
         ("sums_ply", np.int64),  # the nearest ply, this or an earlier one, whose accumulators are computed
         ("static_score", np.int64),
         ("killer", np.int64),  # the quiet move that last refuted a sibling
+        ("table_move", np.int64),
+        ("stage", np.int64),  # how far the listing of moves has got
+        ("length", np.int64),  # of `moves`
+        ("checking_squares", np.uint64, (6,)),  # by piece type
+        ("checks_only", np.bool_),  # other quiet moves are no longer tried
         ("in_check", np.bool_),
         ("moves", MOVE, (MAX_MOVES,)),
         ("ranks", np.int32, (MAX_MOVES,)),
@@ -64,6 +69,7 @@ SEARCHER = np.dtype(
         ("past_count", np.int64),
         ("nodes", np.int64),  # since the searcher was made
         ("node_limit", np.int64),  # the value of `nodes` at which the running search gives up
+        ("patience", np.int64),  # unless 0, a search that has taken this many nodes starts no deeper iteration
         ("best_move", np.int64),  # at the root
     ],
     align=True,
@@ -72,9 +78,7 @@ SEARCHER = np.dtype(
 
 def new_searcher(network: np.ndarray) -> np.ndarray:
     """An array of one SEARCHER record. One thread at a time may use it."""
-    memory = np.zeros(SEARCHER.itemsize + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    searcher = memory[start : start + SEARCHER.itemsize].view(SEARCHER)
+    searcher = aligned_zeros(1, SEARCHER)
     searcher["network"] = network
     return searcher
 

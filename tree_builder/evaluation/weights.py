@@ -1,13 +1,17 @@
-"""The network on disk: an `.npz` file with `version` and one array per field of NETWORK."""
+"""The network on disk: an `.npz` file with `version` and one array per field of NETWORK.
+
+Version 1 had fewer hidden units. The missing ones are read as zeros, which leaves every score as it was.
+"""
 
 from pathlib import Path
 
 import numpy as np
 
-from tree_builder.evaluation.network import NETWORK
+from tree_builder.evaluation.network import HIDDEN, NETWORK
 from tree_builder.files import read_arrays, replacing
 
-WEIGHTS_VERSION = 1
+WEIGHTS_VERSION = 2
+HIDDEN_BY_VERSION = {1: 256, 2: HIDDEN}
 SHIPPED_WEIGHTS = Path(__file__).with_name("network.npz")
 _FIELDS = NETWORK.names or ()
 
@@ -25,9 +29,10 @@ def load_network(path: Path | None = None) -> np.ndarray:
     """An array of one NETWORK record; the shipped network unless `path` is given."""
     path = path or SHIPPED_WEIGHTS
     stored = read_arrays(path, WEIGHTS_VERSION, "`barreleye train`", WeightsError)
-    network = np.zeros(1, NETWORK)
+    network, hidden = np.zeros(1, NETWORK), HIDDEN_BY_VERSION[int(stored["version"])]
     for field in _FIELDS:
-        if field not in stored or stored[field].shape != NETWORK[field].shape:
-            raise WeightsError(f"{path} lacks {field} of shape {NETWORK[field].shape}")
-        network[0][field] = stored[field]
+        filled = network[field][0][..., :hidden]
+        if field not in stored or stored[field].shape != filled.shape:
+            raise WeightsError(f"{path} lacks {field} of shape {filled.shape}")
+        filled[:] = stored[field]
     return network

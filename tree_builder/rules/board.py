@@ -6,6 +6,7 @@ import numpy as np
 
 from tree_builder.kernels import inline
 from tree_builder.rules.bitboards import (
+    EMPTY,
     KING_ATTACKS,
     KNIGHT_ATTACKS,
     PAWN_ATTACKS,
@@ -49,11 +50,12 @@ def occupied(board: Board) -> Mask:
 @inline
 def piece_at(board: Board, square: Square) -> int:
     """The type of the piece on a square, of either colour, or NO_PIECE."""
-    mask = bit(square)
-    for piece in range(6):
-        if board.pieces[piece] & mask:
-            return piece
-    return NO_PIECE
+    # Each bit of the type comes from one mask. A loop over the types would be a branch that cannot be predicted.
+    pieces, mask, vacant = board.pieces, bit(square), ~occupied(board)
+    ones = (pieces[KNIGHT] | pieces[ROOK] | pieces[KING]) & mask != EMPTY
+    twos = (pieces[BISHOP] | pieces[ROOK] | vacant) & mask != EMPTY
+    fours = (pieces[QUEEN] | pieces[KING] | vacant) & mask != EMPTY
+    return ones + 2 * twos + 4 * fours
 
 
 @inline

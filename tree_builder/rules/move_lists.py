@@ -94,9 +94,15 @@ def list_moves(board: Board, moves: np.ndarray, start: int) -> int:
 
 
 @inline
-def list_captures(board: Board, moves: np.ndarray) -> int:
-    """Writes the captures and promotions; returns their number."""
-    return _add_moves(board, occupied(board), _pawn_prey(board), board.colors[1 - board.turn], moves, int64(0))
+def list_captures(board: Board, moves: np.ndarray, start: int) -> int:
+    """As `list_moves`, for the captures and promotions."""
+    return _add_moves(board, occupied(board), _pawn_prey(board), board.colors[1 - board.turn], moves, int64(start))
+
+
+@inline
+def list_quiet_moves(board: Board, moves: np.ndarray, start: int) -> int:
+    """As `list_moves`, for those that capture nothing."""
+    return _add_moves(board, occupied(board), EMPTY, ~occupied(board), moves, int64(start))
 
 
 @kernel

@@ -23,7 +23,6 @@ from tree_builder.rules.board import (
     Color,
     occupied,
     piece_at,
-    piece_attacks,
     toggle,
 )
 from tree_builder.rules.trails import PASSED, QUIET, make_trail
@@ -100,13 +99,6 @@ def capture_square(board: Board, move: Move) -> Square:
 @inline
 def captures_king(board: Board, move: Move) -> bool:
     return move != PASS and bool(board.pieces[KING] & bit(to_square(move)))
-
-
-@inline
-def gives_direct_check(board: Board, move: Move) -> bool:
-    """Whether the moved piece itself attacks the king afterwards."""
-    reach = piece_attacks(piece_at(board, from_square(move)), board.turn, to_square(move), occupied(board))
-    return bool(reach & board.pieces[KING] & board.colors[1 - board.turn])
 
 
 @kernel
