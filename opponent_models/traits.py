@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from opponent_models.opening_traits import OPENING_SHAPES, describe_by_opening, pieces_at_home
 from opponent_models.trail_traits import MOVERS, TRAIL_FACTS, TRAIL_SHAPES, describe_by_trails, note_trail_facts
 from tree_builder.evaluation.exchange import wins_at_least
 from tree_builder.evaluation.exposure import checking_squares, open_checks
@@ -64,13 +65,14 @@ SHAPES = {
     "shortfall, their kind": (len(SHORTFALLS) + 1, KINDS),
     "shortfall, our kind": (len(SHORTFALLS) + 1, KINDS),
     **TRAIL_SHAPES,
+    **OPENING_SHAPES,
 }
 FAMILIES = len(SHAPES)
-FIRST_TRAIL_FAMILY = FAMILIES - len(TRAIL_SHAPES)
+GENERAL_FAMILIES = FAMILIES - len(OPENING_SHAPES)
+FIRST_TRAIL_FAMILY = GENERAL_FAMILIES - len(TRAIL_SHAPES)
 SILENT = -1  # within a family: it says nothing of the move, as most say nothing of the pass
 _STARTS = np.cumsum([1, *(math.prod(shape) + 1 for shape in SHAPES.values())])
-TRAITS = int(_STARTS[-1]) - 1
-_HOME_RANKS = np.array([0xFFFF << 48, 0xFFFF], np.uint64)
+GENERAL_TRAITS, TRAITS = int(_STARTS[GENERAL_FAMILIES]) - 1, int(_STARTS[-1]) - 1
 
 
 @inline
@@ -84,7 +86,7 @@ def _band(edges: np.ndarray, amount: int) -> int:
 @inline
 def _stage(board: Board) -> int:
     """0 in the opening, while nearly all of the mover's pieces are at home, then 1 to 3 as the board empties."""
-    if count(board.colors[board.turn] & _HOME_RANKS[board.turn]) >= 12:
+    if pieces_at_home(board) >= 12:
         return 0
     return 1 + (count(occupied(board)) < 24) + (count(occupied(board)) < 14)
 
@@ -133,8 +135,8 @@ def _describe_action(board: Board, move: Move, after: Board, open_before: int, t
 
 @kernel
 def describe_moves(boards: np.ndarray, choices: Choices, scores: np.ndarray) -> np.ndarray:
-    """int16, (moves, FAMILIES). `scores` are the moves' quiescence scores."""
-    traits, scratch = np.full((len(scores), FAMILIES), SILENT, np.int16), np.empty(1, boards.dtype)
+    """int32, (moves, FAMILIES). `scores` are the moves' quiescence scores."""
+    traits, scratch = np.full((len(scores), FAMILIES), SILENT, np.int32), np.empty(1, boards.dtype)
     facts = np.empty(1, TRAIL_FACTS)
     for index in range(len(boards)):
         board, start, end = boards[index], choices.offsets[index], choices.offsets[index + 1]
@@ -163,6 +165,7 @@ def describe_moves(boards: np.ndarray, choices: Choices, scores: np.ndarray) -> 
             own[16] = shortfall * KINDS + trail_kind(int64(board.trails[1 - us]))
             own[17] = shortfall * KINDS + trail_kind(int64(board.trails[us]))
             describe_by_trails(board, move, exposed, facts[0], own[FIRST_TRAIL_FAMILY:])
+            describe_by_opening(board, move, own[GENERAL_FAMILIES:])
             for family in range(FAMILIES):
                 own[family] += _STARTS[family]
     return traits

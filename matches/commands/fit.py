@@ -38,19 +38,17 @@ def command(
 
     GAMES are game files, or folders of them. A bad file is named and the rest go on; the exit status is then 1.
     """
-    import numpy as np
-
     from matches.replay.reading import GameFiles
     from matches.training.move_model import bits_per_move, fit_moves, joined, split_examples
     from matches.user_settings import user_settings
-    from opponent_models.fitted import load_model, save_model
+    from opponent_models.fitted import blank_model, load_model, save_model
 
     if out.suffix.lower() != ".npz" or not out.parent.is_dir():
         raise click.BadParameter("it must end in .npz, and its folder must exist.", param_hint="--out")
     with plain_errors("Stopped. Nothing was written."):
         files, shipped = GameFiles(games), load_model()
         training, held_out = split_examples(files, players, hold_out, user_settings())
-        examples, models = joined(training), {"shipped": shipped, "uniform": np.zeros_like(shipped)}
+        examples, models = joined(training), {"shipped": shipped, "uniform": blank_model()}
         models["fitted"] = fit_moves(examples, models["uniform" if from_scratch else "shipped"])
         save_model(models["fitted"], out)
 

@@ -11,8 +11,8 @@ from tqdm import tqdm
 
 from bot.settings import Settings
 from matches.replay.reading import GameFiles, RecordedGame
-from opponent_models.fitted import move_probabilities
-from opponent_models.traits import TRAITS, describe_moves
+from opponent_models.fitted import UNIT_SIGNS, UNITS, Model, blank_model, log_odds, move_probabilities
+from opponent_models.traits import GENERAL_FAMILIES, GENERAL_TRAITS, TRAITS, describe_moves
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.weights import load_network
 from tree_builder.kernels import kernel
@@ -22,9 +22,10 @@ from tree_builder.rules.move_lists import list_choices
 # One endless game must not outweigh the rest.
 PLIES_PER_GAME = 200
 NAMES_LISTED = 30
-STEPS, RATE, MOMENTUM, VARIANCE_MEMORY = 200, 0.1, 0.9, 0.99
+STEPS, BATCHES, MOMENTUM, VARIANCE_MEMORY, FIRST_NUDGE = 400, 30, 0.9, 0.99, 0.05
+RATES = (0.03, 0.015)  # for each array of a Model
 # A weight is held to its starting value as by a normal prior of this precision.
-STIFFNESS = 6.0
+STIFFNESS, OPENING_STIFFNESS, HIDDEN_STIFFNESS = 10.0, 3.0, 50.0
 
 
 class Examples(NamedTuple):
@@ -88,27 +89,50 @@ def split_examples(
     return training, held_out
 
 
-def bits_per_move(weights: np.ndarray, examples: Examples) -> float:
-    return float(-np.log2(move_probabilities(weights, examples.traits, examples.offsets)[examples.taken]).mean())
+def bits_per_move(model: Model, examples: Examples) -> float:
+    return float(-np.log2(move_probabilities(model, examples.traits, examples.offsets)[examples.taken]).mean())
 
 
 @kernel
-def _sums_by_trait(traits: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-    sums = np.zeros(TRAITS)
+def _add_slopes(model: Model, traits: np.ndarray, errors: np.ndarray, slopes: Model) -> None:
+    """`errors` is each move's probability, less 1 if it was taken."""
+    units = np.empty(UNITS, np.float32)
     for move in range(len(traits)):
+        log_odds(model, traits, move, units)
+        for unit in range(UNITS):
+            units[unit] = np.float32(errors[move]) * UNIT_SIGNS[unit] * np.float32(units[unit] > 0)
         for family in range(traits.shape[1]):
-            sums[traits[move, family]] += amounts[move]
-    return sums
+            slopes.weights[traits[move, family]] += errors[move]
+        for family in range(GENERAL_FAMILIES):
+            trait = np.uint64(traits[move, family])
+            for unit in range(UNITS):
+                slopes.hidden[trait, unit] += units[unit]
 
 
-def fit_moves(examples: Examples, start: np.ndarray) -> np.ndarray:
-    """The likeliest weights, by Adam on all moves at once. Traits that the games hardly show stay near `start`."""
-    weights, offsets, (mean, variance) = start.copy(), examples.offsets, np.zeros((2, TRAITS))
+def _batches(examples: Examples, random: np.random.Generator) -> list[Examples]:
+    batch_of_board = random.integers(BATCHES, size=len(examples.counts))
+    batch_of_move = np.repeat(batch_of_board, examples.counts)
+    chosen = ((batch_of_move == batch, batch_of_board == batch) for batch in range(BATCHES))
+    return [
+        Examples(examples.traits[moves], examples.counts[boards], examples.taken[moves]) for moves, boards in chosen
+    ]
+
+
+def fit_moves(examples: Examples, start: Model) -> Model:
+    """The likeliest model, by Adam. Traits that the games hardly show stay near `start`."""
+    random, model = np.random.default_rng(0), Model(*map(np.copy, start))
+    # Equal units would never part.
+    shown = np.unique(examples.traits[:, :GENERAL_FAMILIES])
+    model.hidden[shown] += random.normal(0, FIRST_NUDGE, (len(shown), UNITS))
+    stiffness = (np.where(np.arange(TRAITS) < GENERAL_TRAITS, STIFFNESS, OPENING_STIFFNESS), HIDDEN_STIFFNESS)
+    means, variances, batches = blank_model(), blank_model(), _batches(examples, random)
     for step in tqdm(range(1, STEPS + 1), "Fitting", unit=" steps", delay=1):
-        errors = move_probabilities(weights, examples.traits, offsets) - examples.taken
-        slope = _sums_by_trait(examples.traits, errors) + STIFFNESS * (weights - start)
-        mean += (1 - MOMENTUM) * (slope - mean)
-        variance += (1 - VARIANCE_MEMORY) * (slope**2 - variance)
-        spread = np.sqrt(variance / (1 - VARIANCE_MEMORY**step)) + 1e-9
-        weights -= RATE * (1 - step / STEPS) * mean / (1 - MOMENTUM**step) / spread
-    return weights
+        batch, slopes = batches[step % BATCHES], blank_model()
+        _add_slopes(model, batch.traits, move_probabilities(model, batch.traits, batch.offsets) - batch.taken, slopes)
+        for part, (weights, slope, mean, variance) in enumerate(zip(model, slopes, means, variances, strict=True)):
+            slope += stiffness[part] / BATCHES * (weights - start[part])
+            mean += (1 - MOMENTUM) * (slope - mean)
+            variance += (1 - VARIANCE_MEMORY) * (slope**2 - variance)
+            spread = np.sqrt(variance / (1 - VARIANCE_MEMORY**step)) + 1e-4
+            weights -= RATES[part] * (1 - step / STEPS) / (1 - MOMENTUM**step) * mean / spread
+    return model

@@ -9,8 +9,8 @@ from bot import Barreleye
 from bot.parts import assemble
 from bot.settings import SettingsError, load_settings
 from matches.cli import main
-from opponent_models.fitted import load_model
-from opponent_models.traits import TRAITS
+from opponent_models.fitted import load_model, move_probabilities
+from opponent_models.traits import TRAITS, describe_moves
 from tests.support import SeededRandom, play, quick_settings
 from tree_builder.rules.convert import pack_boards, unpack_move
 from tree_builder.rules.move_lists import list_choices
@@ -66,7 +66,7 @@ def test_a_bad_file_is_named_and_the_rest_are_fitted(games, tmp_path):
     result = fit(games, tmp_path / "bad.json", "--out", tmp_path / "model.npz")
     assert result.exit_code == 1
     assert "bad.json: not JSON" in result.stderr
-    assert not np.array_equal(load_model(tmp_path / "model.npz"), load_model())
+    assert not np.array_equal(load_model(tmp_path / "model.npz").weights, load_model().weights)
 
 
 def test_an_unknown_player_is_refused_with_the_names_that_exist(games, tmp_path):
@@ -76,12 +76,24 @@ def test_an_unknown_player_is_refused_with_the_names_that_exist(games, tmp_path)
     assert not (tmp_path / "model.npz").exists()
 
 
+def test_a_model_of_version_1_gives_the_odds_that_it_gave(tmp_path):
+    weights = np.random.default_rng(0).normal(size=6706).astype(np.float32)
+    np.savez(tmp_path / "old.npz", version=1, weights=weights)
+    boards = pack_boards([chess.Board()])
+    choices = list_choices(boards)
+    traits = describe_moves(boards, choices, np.arange(len(choices.moves)))
+    odds = np.exp(weights[traits[:, :26]].sum(axis=1))
+    chances = move_probabilities(load_model(tmp_path / "old.npz"), traits, choices.offsets)
+    assert chances == pytest.approx(odds / odds.sum(), rel=1e-4)
+
+
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [
-        ({"version": 2, "weights": np.zeros(TRAITS, np.float32)}, "format version 2"),
+        ({"version": 3}, "format version 3"),
+        ({"version": 2, "weights": np.zeros(TRAITS, np.float32)}, "damaged"),
         ({"version": 1, "weights": np.zeros(3, np.float32)}, "damaged"),
-        ({"version": 1, "weights": np.full(TRAITS, np.nan, np.float32)}, "damaged"),
+        ({"version": 1, "weights": np.full(6706, np.nan, np.float32)}, "damaged"),
         ({"version": 1}, "damaged"),
     ],
 )

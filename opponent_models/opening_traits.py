@@ -1,0 +1,41 @@
+"""Traits for the very move in the very position. Bots repeat their openings, so what was played there is played again.
+
+There are too many such pairs to number, so a hash of each picks its trait.
+"""
+
+import numpy as np
+
+from tree_builder.kernels import inline, int64
+from tree_builder.rules.bitboards import Mask, count, scramble
+from tree_builder.rules.board import Board
+from tree_builder.rules.moves import Move
+
+BUCKETS = 1 << 15
+OPENING_SHAPES = {
+    "move, the squares of our pieces": (BUCKETS,),
+    "move, our last move": (BUCKETS,),
+    "move, the squares of both sides' pieces": (BUCKETS,),
+}
+FEWEST_AT_HOME = 9
+_HOME_RANKS = np.array([0xFFFF << 48, 0xFFFF], np.uint64)
+_MIX = np.uint64(0x9E37_79B9_7F4A_7C15)
+
+
+@inline
+def pieces_at_home(board: Board) -> int:
+    return count(board.colors[board.turn] & _HOME_RANKS[board.turn])
+
+
+@inline
+def _bucket(setting: Mask, move: Move) -> int:
+    return int64(scramble(scramble(setting, _MIX) + np.uint64(move), _MIX) % np.uint64(BUCKETS))
+
+
+@inline
+def describe_by_opening(board: Board, move: Move, traits: np.ndarray) -> None:
+    """Fills OPENING_SHAPES while the game is young."""
+    if pieces_at_home(board) >= FEWEST_AT_HOME:
+        ours, theirs = board.colors[board.turn], board.colors[1 - board.turn]
+        traits[0] = _bucket(ours, move)
+        traits[1] = _bucket(np.uint64(2 * board.trails[board.turn] + board.turn), move)
+        traits[2] = _bucket(scramble(ours, _MIX) ^ theirs, move)
