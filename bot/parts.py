@@ -57,10 +57,14 @@ def board_limit(settings: Settings) -> int:
     return min(settings.max_boards, spare_mb * 2**20 // BYTES_PER_BOARD)
 
 
+def make_evaluator(settings: Settings, threads: int = 1) -> Evaluator:
+    return Evaluator(load_network(settings.network), settings.value_scale, threads, settings.initiative)
+
+
 def assemble(settings: Settings, board: chess.Board, color: chess.Color, seed: int | None) -> Parts:
     """With no seed the random stream is new, even in a forked process."""
     random = np.random.default_rng(seed)
-    evaluator = Evaluator(load_network(settings.network), settings.value_scale, thread_count(settings))
+    evaluator = make_evaluator(settings, thread_count(settings))
     opponent: Opponent = load_opponent(settings.opponent_model, evaluator, settings.temperature)
     if settings.fallback:
         opponent = ForgivingOpponent(opponent)

@@ -29,6 +29,8 @@ COST_PER_PLY = 1.75
 # A sense's bits are worth `information_value` each in a belief of this many bits, and in proportion in others.
 USUAL_BELIEF_BITS = 8
 FIRST_TURN_SHARE = 0.4
+# A varied opening is enough to keep games from repeating, and later on a whim only costs.
+WHIM_KEPT_PER_TURN, LEAST_WHIM = 0.8, 0.1
 # Above this value a game is nearly won, and a long budget shrinks with the square of what is left to lose.
 COMFORTABLE_VALUE, ROLLOUTS_ALWAYS_ALLOWED = 0.65, 600
 
@@ -49,6 +51,7 @@ class TreePlanner:
         self._caution = Caution(settings.flattening, settings.danger_share)
         self._planned: Candidates | None = None
         self._last_value, self._progress = 0.5, Progress()
+        self._whim = settings.whim
 
     def choose_sense(self, candidates: Candidates, budget: Budget) -> Decision:
         budget = self._worth_spending(budget)
@@ -66,6 +69,7 @@ class TreePlanner:
         self._planned, budget = None, self._worth_spending(budget)
         decision = self._decide(self._observed_state(candidates, budget), budget)
         self._last_value = decision.options[0].value
+        self._whim = max(WHIM_KEPT_PER_TURN * self._whim, LEAST_WHIM * self._settings.whim)
         self._progress.note(candidates.boards[0], self._turn.request(decision.action))
         return self._in_chess_terms(decision, self._turn.request)
 
@@ -80,7 +84,7 @@ class TreePlanner:
         settings = self._settings
         per_bit = settings.information_value * math.log2(1 + len(candidates.boards)) / USUAL_BELIEF_BITS
         costs = functools.partial(self._progress.costs, lead=self._last_value - 0.5)
-        self._turn = TurnTree(self._evaluator, Preferences(per_bit, settings.whim, costs), self._random)
+        self._turn = TurnTree(self._evaluator, Preferences(per_bit, self._whim, costs), self._random)
         rollouts = Rollouts(self._turn, self._evaluator, self._opponent, settings.rollout_depths, settings.model_trust)
         learner = EvenLearner if settings.learner == "even" else SharedLearner
         threads = len(self._evaluator.crew.searchers)

@@ -109,6 +109,9 @@ class Settings(BaseModel):
     value_scale: Annotated[float, Tunable(200, 1500, log=True)] = Field(
         default=600.0, ge=50, le=5000, description="The centipawns that are worth a value of 0.82."
     )
+    initiative: Annotated[float, Tunable(0, 3)] = Field(
+        default=1.0, ge=0, le=10, description="Scales what moves and lines to the king are worth beyond chess."
+    )
 
     horizon: Annotated[int, Tunable(choices=(1, 2))] = Field(
         default=1, ge=1, le=2, description="How many of our own turns the tree covers."
@@ -117,19 +120,19 @@ class Settings(BaseModel):
         default=2000, ge=1, le=5000, description="The most boards that a tree is built on."
     )
     boards_per_rollout: Annotated[float, Tunable(0.1, 10, log=True)] = Field(
-        default=1.0, gt=0, le=100, description="Sizes the tree from the budget."
+        default=3.0, gt=0, le=100, description="Sizes the tree from the budget."
     )
     flattening: Annotated[float, Tunable(0.4, 1)] = Field(
-        default=0.8, gt=0, le=1, description="The power to which planning raises the belief's weights."
+        default=1.0, gt=0, le=1, description="The power to which planning raises the belief's weights."
     )
     danger_share: Annotated[float, Tunable(0.05, 0.45)] = Field(
-        default=0.25, ge=0, le=0.5, description="The least weight for boards with our king in check."
+        default=0.12, ge=0, le=0.5, description="The least weight for boards with our king in check."
     )
     information_value: Annotated[float, Tunable(0, 0.05)] = Field(
-        default=0.01, ge=0, le=0.2, description="The worth of each bit that a sense tells."
+        default=0.015, ge=0, le=0.2, description="The worth of each bit that a sense tells."
     )
     whim: Annotated[float, Tunable(0, 0.02)] = Field(
-        default=0.003, ge=0, le=0.1, description="The largest random bias between moves."
+        default=0.015, ge=0, le=0.1, description="The largest random bias between moves. It fades after the opening."
     )
 
     learner: Literal["shared", "even", "ucb-t", "lucb-t"] = Field(
@@ -139,10 +142,10 @@ class Settings(BaseModel):
         default=[3, 6, 9, 12, 15], description="The search depth of each rung of rollouts."
     )
     model_trust: Annotated[float, Tunable(0, 1)] = Field(
-        default=0.5, ge=0, le=1, description="How far rollouts expect the model's reply, not the best."
+        default=0.4, ge=0, le=1, description="How far rollouts expect the model's reply, not the best."
     )
     bound_width: Annotated[float, Tunable(0.02, 0.4, log=True)] = Field(
-        default=0.12, gt=0, le=1, description="How wrong a value may be before its first rollout."
+        default=0.18, gt=0, le=1, description="How wrong a value may be before its first rollout."
     )
     bound_decay: Annotated[float, Tunable(0.2, 0.9)] = Field(
         default=0.5, gt=0, le=1, description="What each rollout leaves of that width."

@@ -8,11 +8,10 @@ import numpy as np
 from bot.book.history import action_name, decisions_before, is_sense_state, parse_action
 from bot.budget import Budget
 from bot.decision import Decision, Option
-from bot.parts import PLANNERS
+from bot.parts import PLANNERS, make_evaluator
 from bot.player import Barreleye
 from bot.settings import Settings
 from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.evaluation.weights import load_network
 
 
 class Shape(NamedTuple):
@@ -52,7 +51,7 @@ class Explorer(Barreleye):
     def _best_few(self, state: str) -> list[str]:
         """From a new planner that the state seeds, so that every worker that finds a state offers the same."""
         settings, budget = self._settings, Budget(self._settings.rollouts_per_turn or 0)
-        evaluator = Evaluator(load_network(settings.network), settings.value_scale)
+        evaluator = make_evaluator(settings)
         random = np.random.default_rng(zlib.crc32(state.encode()))
         planner = PLANNERS[settings.learner](settings, evaluator, self._parts.opponent, random)
         if is_sense_state(state):

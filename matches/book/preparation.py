@@ -2,7 +2,9 @@
 
 import dataclasses
 import hashlib
+import tomllib
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -33,6 +35,16 @@ def load_opponent_side(text: str, scratch: Path) -> Side:
     return dataclasses.replace(side, name=text, source_digest=digest, settings_text=None)
 
 
+def _without_defaults(recipe: dict[str, Any]) -> dict[str, Any]:
+    """A setting that was the user's own when a book was begun may be the default in this release."""
+    defaults = Settings().model_dump(mode="json")
+    try:
+        stored = tomllib.loads(str(recipe.get("settings", "")))
+    except tomllib.TOMLDecodeError:
+        return recipe
+    return recipe | {"settings": as_toml({key: value for key, value in stored.items() if value != defaults.get(key)})}
+
+
 def book_to_extend(out: Path, course: Course, settings: Settings) -> Book:
     """The book in `out`, which must have been learned in the same way, or else an empty one."""
     theirs = course.theirs
@@ -49,6 +61,6 @@ def book_to_extend(out: Path, course: Course, settings: Settings) -> Book:
         book = load_book(out)
     except BookError as error:
         raise click.ClickException(str(error)) from None
-    if changes := list(differences(book.recipe, recipe)):
+    if changes := list(differences(_without_defaults(book.recipe), recipe)):
         raise click.ClickException("\n  ".join([f"{out} holds a different book; give another --out", *changes]))
     return book

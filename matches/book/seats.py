@@ -8,11 +8,10 @@ import chess
 import numpy as np
 import reconchess
 
+from bot.parts import make_evaluator
 from bot.settings import Settings
 from matches.arena.seat import Seat
 from opponent_models.catalogue import load_opponent
-from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.evaluation.weights import load_network
 from tree_builder.rules.convert import pack_line, unpack_move
 from tree_builder.rules.move_lists import list_choices
 
@@ -35,7 +34,7 @@ class ModelPlayer(reconchess.Player):
     """Draws its moves from the settings' opponent model. A model speaks of the true board, so it is shown that."""
 
     def __init__(self, settings: Settings, true_board: Callable[[], chess.Board], seed: int) -> None:
-        evaluator = Evaluator(load_network(settings.network), settings.value_scale)
+        evaluator = make_evaluator(settings)
         self._model = load_opponent(settings.opponent_model, evaluator, settings.temperature)
         self._true_board, self._random = true_board, np.random.default_rng(seed)
 

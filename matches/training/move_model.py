@@ -9,12 +9,12 @@ import click
 import numpy as np
 from tqdm import tqdm
 
+from bot.parts import make_evaluator
 from bot.settings import Settings
 from matches.replay.reading import GameFiles, RecordedGame
 from opponent_models.fitted import UNIT_SIGNS, UNITS, Model, blank_model, log_odds, move_probabilities
 from opponent_models.traits import GENERAL_FAMILIES, GENERAL_TRAITS, TRAITS, describe_moves
 from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.evaluation.weights import load_network
 from tree_builder.kernels import kernel
 from tree_builder.rules.convert import pack_line, pack_move
 from tree_builder.rules.move_lists import list_choices
@@ -72,7 +72,7 @@ def split_examples(
     files: GameFiles, players: Sequence[str], share: float, settings: Settings
 ) -> tuple[dict[Path, Examples], dict[Path, Examples]]:
     """By file: the examples to fit, and those held out."""
-    evaluator = Evaluator(load_network(settings.network), settings.value_scale)
+    evaluator = make_evaluator(settings)
     training: dict[Path, Examples] = {}
     held_out: dict[Path, Examples] = {}
     wanted, names = set(map(_folded, players)), set()
