@@ -126,10 +126,10 @@ class Settings(BaseModel):
         default=1.0, gt=0, le=1, description="The power to which planning raises the belief's weights."
     )
     danger_share: Annotated[float, Tunable(0.05, 0.45)] = Field(
-        default=0.12, ge=0, le=0.5, description="The least weight for boards with our king in check."
+        default=0.09, ge=0, le=0.5, description="The least weight for boards with our king in check."
     )
     information_value: Annotated[float, Tunable(0, 0.05)] = Field(
-        default=0.015, ge=0, le=0.2, description="The worth of each bit that a sense tells."
+        default=0.02, ge=0, le=0.2, description="The worth of each bit that a sense tells."
     )
     whim: Annotated[float, Tunable(0, 0.02)] = Field(
         default=0.015, ge=0, le=0.1, description="The largest random bias between moves. It fades after the opening."

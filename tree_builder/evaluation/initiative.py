@@ -12,7 +12,7 @@ from tree_builder.rules.board import KING, KNIGHT, Board, Color, king_square, oc
 
 MOVE, LINE, CHECK = range(3)
 # Centipawns for a move of an officer, an empty square from which one would give check, and a move to such a square.
-WEIGHTS = np.array([3.0, 3.0, 10.0])
+WEIGHTS = np.array([2.0, 1.5, 6.0])
 MOST_CHECKS = 4
 
 
