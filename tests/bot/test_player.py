@@ -55,6 +55,17 @@ def test_it_wins_in_other_ways_of_spending_rollouts(changes):
     assert play(player, Script(""))[:2] == (chess.WHITE, WinReason.KING_CAPTURE)
 
 
+def test_openings_differ_from_game_to_game_and_the_whim_then_fades(monkeypatch):
+    def opening(seed):
+        history = play(Barreleye(quick_settings(seed=seed)), Script(""), full_turn_limit=3)[2]
+        return tuple(move for _, move in actions_of(history, chess.WHITE))
+
+    whims, build = [], TurnTree.__init__
+    monkeypatch.setattr(TurnTree, "__init__", lambda *given: whims.append(given[2].whim) or build(*given))
+    assert len(set(map(opening, range(6)))) >= 3
+    assert whims[-3] == quick_settings().whim > whims[-2] > whims[-1] > 0
+
+
 def test_it_looks_for_a_check_and_answers_it():
     fen = "r1bqkbnr/pppppppp/2n5/8/4N3/8/PPPPPPPP/R1BQKBNR w KQkq -"
     _, _, history = play(Script("e4f6"), Barreleye(quick_settings(rollouts_per_turn=300)), fen, full_turn_limit=1)

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from bot import Barreleye
 from bot.book.file import Book, load_book
-from bot.settings import SettingsError, load_settings
+from bot.settings import Settings, SettingsError, load_settings
 from matches.book.course import followed_policy
 from matches.book.explorer import Step
 from matches.book.growth import GrowingBook
@@ -82,6 +82,12 @@ def test_a_book_is_learned_extended_checked_and_played(tmp_path):
     saved, refusal = out.read_text(), run(*command, "--moves", 3)
     assert refusal.exit_code == 1 and "moves: 2 there, 3 here" in refusal.stderr
     assert out.read_text() == saved
+
+    # A release may make a default of what the user had set.
+    stored = json.loads(saved)
+    stored["recipe"]["settings"] += f"danger_share = {Settings().danger_share}\n"
+    out.write_text(json.dumps(stored))
+    assert "has had 26 rollouts" in run(*command, "--rollouts", 26, "--checks", 0).stdout
 
 
 @pytest.mark.usefixtures("quick")
