@@ -31,6 +31,9 @@ USUAL_BELIEF_BITS = 8
 FIRST_TURN_SHARE = 0.4
 # A varied opening is enough to keep games from repeating, and later on a whim only costs.
 WHIM_KEPT_PER_TURN, LEAST_WHIM = 0.8, 0.1
+# A rush that is prepared at home strikes before the mixture has had moves to learn from, so the odds of danger count
+# this many times in the first turns.
+RUSH_TURNS, RUSH_FEAR = 6, 2.5
 # Above this value a game is nearly won, and a long budget shrinks with the square of what is left to lose.
 COMFORTABLE_VALUE, ROLLOUTS_ALWAYS_ALLOWED = 0.65, 600
 
@@ -48,10 +51,9 @@ class TreePlanner:
         self, settings: Settings, evaluator: Evaluator, opponent: Opponent, random: np.random.Generator
     ) -> None:
         self._settings, self._evaluator, self._opponent, self._random = settings, evaluator, opponent, random
-        self._caution = Caution(settings.flattening, settings.danger_share)
         self._planned: Candidates | None = None
         self._last_value, self._progress = 0.5, Progress()
-        self._whim = settings.whim
+        self._turns_played = 0
 
     def choose_sense(self, candidates: Candidates, budget: Budget) -> Decision:
         budget = self._worth_spending(budget)
@@ -69,7 +71,7 @@ class TreePlanner:
         self._planned, budget = None, self._worth_spending(budget)
         decision = self._decide(self._observed_state(candidates, budget), budget)
         self._last_value = decision.options[0].value
-        self._whim = max(WHIM_KEPT_PER_TURN * self._whim, LEAST_WHIM * self._settings.whim)
+        self._turns_played += 1
         self._progress.note(candidates.boards[0], self._turn.request(decision.action))
         return self._in_chess_terms(decision, self._turn.request)
 
@@ -84,12 +86,13 @@ class TreePlanner:
         settings = self._settings
         per_bit = settings.information_value * math.log2(1 + len(candidates.boards)) / USUAL_BELIEF_BITS
         costs = functools.partial(self._progress.costs, lead=self._last_value - 0.5)
-        self._turn = TurnTree(self._evaluator, Preferences(per_bit, self._whim, costs), self._random)
+        whim = settings.whim * max(WHIM_KEPT_PER_TURN**self._turns_played, LEAST_WHIM)
+        self._turn = TurnTree(self._evaluator, Preferences(per_bit, whim, costs), self._random)
         rollouts = Rollouts(self._turn, self._evaluator, self._opponent, settings.rollout_depths, settings.model_trust)
         learner = EvenLearner if settings.learner == "even" else SharedLearner
         threads = len(self._evaluator.crew.searchers)
         self._learner = learner(self._turn, rollouts, make_ladder(settings), settings.tolerance, threads)
-        self._sample = sample_boards(candidates, self._tree_size(budget), self._caution, self._random)
+        self._sample = sample_boards(candidates, self._tree_size(budget), self._caution(), self._random)
         self._root = self._turn.add_sense_state(self._sample.boards, self._sample.weights)
         self._planned = candidates
 
@@ -103,8 +106,12 @@ class TreePlanner:
             if state != NO_NODE and len(self._turn.members(state)) == len(candidates.boards):
                 return state
         size, boost = self._tree_size(budget), self._sample.danger_boost
-        sample = sample_boards(candidates, size, self._caution, self._random, boost)
+        sample = sample_boards(candidates, size, self._caution(), self._random, boost)
         return self._turn.add_move_state(sample.boards, sample.weights)
+
+    def _caution(self) -> Caution:
+        share, fear = self._settings.danger_share, RUSH_FEAR if self._turns_played < RUSH_TURNS else 1.0
+        return Caution(self._settings.flattening, fear * share / (fear * share + 1 - share))
 
     def _tree_size(self, budget: Budget) -> int:
         wanted = self._settings.boards_per_rollout * budget.expected_rollouts()

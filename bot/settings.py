@@ -126,7 +126,10 @@ class Settings(BaseModel):
         default=1.0, gt=0, le=1, description="The power to which planning raises the belief's weights."
     )
     danger_share: Annotated[float, Tunable(0.05, 0.45)] = Field(
-        default=0.09, ge=0, le=0.5, description="The least weight for boards with our king in check."
+        default=0.09,
+        ge=0,
+        le=0.5,
+        description="The least weight for boards with our king in check; more in the opening.",
     )
     information_value: Annotated[float, Tunable(0, 0.05)] = Field(
         default=0.02, ge=0, le=0.2, description="The worth of each bit that a sense tells."

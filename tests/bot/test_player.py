@@ -66,6 +66,17 @@ def test_openings_differ_from_game_to_game_and_the_whim_then_fades(monkeypatch):
     assert whims[-3] == quick_settings().whim > whims[-2] > whims[-1] > 0
 
 
+def test_checks_are_feared_more_in_the_opening(monkeypatch):
+    shares, sample = [], bot.planner.sample_boards
+    monkeypatch.setattr(
+        bot.planner, "sample_boards", lambda *given: shares.append(given[2].danger_share) or sample(*given)
+    )
+    locked_pawns = "4k3/8/8/p1p1p1p1/PpPpPpPp/1P1P1P1P/8/4K3 w - -"
+    play(Barreleye(quick_settings(danger_share=0.1)), Script(""), locked_pawns, full_turn_limit=8)
+    assert shares[0] > 0.2
+    assert shares[-1] == pytest.approx(0.1)
+
+
 def test_it_looks_for_a_check_and_answers_it():
     fen = "r1bqkbnr/pppppppp/2n5/8/4N3/8/PPPPPPPP/R1BQKBNR w KQkq -"
     _, _, history = play(Script("e4f6"), Barreleye(quick_settings(rollouts_per_turn=300)), fen, full_turn_limit=1)
