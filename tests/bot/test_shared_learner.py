@@ -26,7 +26,7 @@ class Problem:
         self.truth = random.uniform(0.3, 0.7, ROWS * COLUMNS) if truth is None else truth
         self.splits = random.integers(0, 3, (LOOKS, ROWS))
         self.fees = -random.uniform(0, 0.02, LOOKS)
-        self.rolled = []
+        self.rolled, self.batch_rungs = [], []
 
         self.shared = SharedTree()
         self.shared.reserve(states=20, actions=60, cells=ROWS * COLUMNS, rows=ROWS, members=ROWS * LOOKS)
@@ -51,11 +51,12 @@ class Problem:
 
     def roll_out(self, cells, deadline):
         self.rolled += cells.tolist()
+        self.batch_rungs.append(self.shared.table.cells["rung"][cells].tolist())
         return self.truth[cells]
 
-    def learner(self, rungs=1, tolerance=1e-5, kind=SharedLearner):
+    def learner(self, rungs=1, tolerance=1e-5, kind=SharedLearner, threads=1):
         ladder = Ladder(WIDTH / 2.0 ** np.arange(rungs), 3.0 ** np.arange(rungs))
-        return kind(self.shared, self.roll_out, ladder, tolerance)
+        return kind(self.shared, self.roll_out, ladder, tolerance, threads)
 
     def policies(self):
         """Every policy, as its known reward and the weight with which it ends in each cell."""
@@ -85,10 +86,11 @@ def test_one_pass_finds_the_best_policy_and_the_highest_bound(seed):
     assert advantage == pytest.approx(max(highest_advantage(*policy) for policy in problem.policies()), abs=1e-6)
 
 
+@pytest.mark.parametrize("threads", [1, 4])
 @pytest.mark.parametrize("seed", range(25))
-def test_it_stops_by_itself_at_an_optimal_policy(seed):
+def test_it_stops_by_itself_at_an_optimal_policy(seed, threads):
     problem = Problem(seed)
-    leader, stop, spent = problem.learner().learn(ROOT, Budget())
+    leader, stop, spent = problem.learner(threads=threads).learn(ROOT, Budget())
     assert stop == "settled"
     assert spent == len(problem.rolled) == len(set(problem.rolled))
     best = max(fee + usage @ problem.truth for fee, usage in problem.policies())
@@ -113,9 +115,23 @@ def test_a_rollout_moves_the_other_cells_of_its_group():
     assert (learner.estimates.value[untried] < 0.45).all()
 
 
-def test_it_keeps_to_its_budget():
+def test_threads_get_longer_batches_with_the_dearest_rollouts_first():
+    def batches(threads):
+        problems = [Problem(seed) for seed in range(10)]
+        for problem in problems:
+            problem.learner(rungs=3, threads=threads).learn(ROOT, Budget())
+        return [rungs for problem in problems for rungs in problem.batch_rungs]
+
+    alone, shared = batches(1), batches(2)
+    assert np.mean(list(map(len, shared))) > 1.5 * np.mean(list(map(len, alone)))
+    assert any(rungs[0] > rungs[-1] for rungs in shared)
+    assert all(rungs == sorted(rungs, reverse=True) for rungs in shared)
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_it_keeps_to_its_budget(threads):
     problem = Problem(3)
-    outcome = problem.learner(rungs=3).learn(ROOT, Budget(20))
+    outcome = problem.learner(rungs=3, threads=threads).learn(ROOT, Budget(20))
     assert outcome.stop == "rollouts"
     assert 10 < outcome.spent <= 20
     late = Problem(3)

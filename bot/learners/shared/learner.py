@@ -23,8 +23,9 @@ RollOut = Callable[[np.ndarray, Deadline], np.ndarray]
 
 # A batch is worth at least this many rollouts, and one more for so many members, so that passes stay a small cost.
 SMALLEST_BATCH, MEMBERS_PER_ROLLOUT = 6, 2000
-# Rollouts differ in length, so a batch must hold several for each further thread to keep it busy.
-CELLS_PER_HELPER = 5
+# Threads wait for a batch's longest rollout, so each is given work worth this many of the dearest. More keeps them
+# busier, but on cells that matter less.
+DEAREST_PER_THREAD = 3
 # Narrow bounds spend a small budget best, but rule out too much to stop on. So each share of the widths is settled
 # before the next is tried.
 WIDTH_SHARES = (0.25, 0.35, 0.5, 0.7, 1.0)
@@ -55,6 +56,12 @@ def _adverse_bounds(
     return doubt
 
 
+def _first_worth(costs: np.ndarray, wanted: float, allowed: float) -> np.ndarray:
+    """The first places whose costs add up to `wanted`, or to as much of it as is allowed."""
+    totals = np.cumsum(costs)
+    return np.flatnonzero((totals - costs < wanted) & (totals <= allowed))
+
+
 class SharedLearner:
     """Learns one tree, which may grow between calls."""
 
@@ -62,7 +69,7 @@ class SharedLearner:
         self, shared: SharedTree, roll_out: RollOut, ladder: Ladder, tolerance: float, threads: int = 1
     ) -> None:
         self._shared, self._roll_out, self._ladder, self._tolerance = shared, roll_out, ladder, tolerance
-        self._fewest_cells = 1 + CELLS_PER_HELPER * (threads - 1)
+        self._threads = threads
         self._corrections = Corrections(len(ladder.widths))
 
     def learn(self, root: int, budget: Budget) -> Outcome:
@@ -150,7 +157,10 @@ class SharedLearner:
         costs = self._costs(cells)
         affordable = costs <= allowed
         cells, costs = cells[affordable], costs[affordable]
-        totals = np.cumsum(costs)
-        wanted = (totals - costs < batch) | (np.arange(len(cells)) < self._fewest_cells)
-        picked = wanted & (totals <= allowed)
+        picked = _first_worth(costs, batch, allowed)
+        if self._threads > 1 and len(picked):
+            dearest = costs[picked].max()
+            rest = np.flatnonzero(costs <= dearest)
+            picked = rest[_first_worth(costs[rest], max(batch, DEAREST_PER_THREAD * self._threads * dearest), allowed)]
+            picked = picked[np.argsort(-costs[picked], kind="stable")]  # so that the threads finish together
         return cells[picked], costs[picked]
