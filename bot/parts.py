@@ -16,7 +16,7 @@ from opponent_models.catalogue import MOST_FORESEEN, load_opponent
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits
 from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.evaluation.weights import load_network
+from tree_builder.evaluation.weights import load_valuation
 from tree_builder.opponent import Opponent
 
 # The process without its belief, and the most that the belief's arrays take per board of the limit.
@@ -52,7 +52,8 @@ def board_limit(settings: Settings) -> int:
 
 
 def make_evaluator(settings: Settings, threads: int = 1) -> Evaluator:
-    return Evaluator(load_network(settings.network), settings.value_scale, threads)
+    valuation = load_valuation(settings.network)
+    return Evaluator(valuation.network, settings.value_scale, threads, valuation.calibration)
 
 
 def assemble(settings: Settings, board: chess.Board, color: chess.Color, seed: int | None) -> Parts:

@@ -12,6 +12,7 @@ import reconchess
 
 from bot.budget import Budget
 from bot.clock import Clock
+from bot.cores import FreeCores
 from bot.decision import Decision
 from bot.fallback import OwnPieces, plain_move
 from bot.journal import Journal
@@ -44,6 +45,7 @@ class Barreleye(reconchess.Player):
         self._settings, self._driver = self._chooser.settings, self._chooser.driver
         self._own_pieces = OwnPieces(board, color)
         self._clock = Clock(self._settings.seconds_per_turn)
+        self._cores = FreeCores(self._chooser.parts.evaluator.crew.threads)
         self._journal = Journal(self._settings, color, board, str(opponent_name))
         # `handle_game_end` may never come. This runs once the Player is dropped or its process exits, and unlike
         # `atexit` also in the processes that `rc-connect` forks.
@@ -60,6 +62,7 @@ class Barreleye(reconchess.Player):
             return None
         started = time.monotonic()
         self._budget = self._limited_by(self._clock.start_turn(seconds_left))
+        self._cores.start_turn()
         budget, decision = self._budget.share(self._settings.sense_share), None
         with self._guard("updating the belief", breaks_belief=True):
             if self._driver.is_broken:
@@ -91,6 +94,8 @@ class Barreleye(reconchess.Player):
         move, decision = self._plan_move(budget, move_actions)
         with self._guard("recording"):
             self._journal.note_move(self._chooser.parts, decision, time.monotonic() - started, seconds_left)
+        self._cores.end_turn()
+        self._chooser.parts.evaluator.crew.threads = self._cores.count
         self._clock.end_turn()
         return move
 

@@ -13,7 +13,7 @@ INTERRUPT_EVERY = 0.002
 
 
 class Ponderer:
-    """Expands the belief and learns the sense tree as if nothing will be captured, which is the usual case.
+    """Expands the belief and learns the sense tree for the likeliest capture notice, which is usually none.
 
     The parts belong to its thread until `stop` returns. Both keep what it did if the guess was right.
     """

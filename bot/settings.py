@@ -120,7 +120,12 @@ class Settings(BaseModel):
         default=0.38, gt=0, lt=1, description="The share of a turn's budget that the sense may use."
     )
     ponder: bool = Field(default=False, description="Think on the opponent's time. Off under `rollouts_per_turn`.")
-    threads: int = Field(default=1, ge=1, le=64, description="Cores that search at once. 1 under `rollouts_per_turn`.")
+    threads: int = Field(
+        default=1,
+        ge=1,
+        le=64,
+        description="The most cores to use, of those that are free. 1 under `rollouts_per_turn`.",
+    )
     memory_mb: int = Field(default=1500, ge=500, description="Bounds the whole process, by lowering `max_boards`.")
     fallback: bool = Field(default=True, description="Log an error in planning and play on. Off, the error is raised.")
     log_level: Literal["info", "warning", "error"] | None = Field(
@@ -156,12 +161,15 @@ class Settings(BaseModel):
     value_scale: Annotated[float, Tunable(200, 1500, log=True)] = Field(
         default=600.0, ge=50, le=5000, description="The centipawns that are worth a value of 0.82."
     )
+    rating_edge: float = Field(
+        default=150.0, ge=-400, le=800, description="How many Elo stronger we take ourselves to be. More risks less."
+    )
     initiative: Annotated[float, Tunable(0, 3)] = Field(
         default=1.0, ge=0, le=10, description="Self-play has replaced its terms for lines to the king."
     )
 
-    horizon: Annotated[int, Tunable(choices=(1, 2))] = Field(
-        default=1, ge=1, le=2, description="How many of our own turns the tree covers."
+    horizon: Annotated[int, Tunable(choices=(1, 2, 3))] = Field(
+        default=1, ge=1, le=3, description="The most turns of ours that the tree grows to."
     )
     tree_boards: Annotated[int, Tunable(100, 5000, log=True)] = Field(
         default=2000, ge=1, le=5000, description="The most boards that a tree is built on."
@@ -173,10 +181,7 @@ class Settings(BaseModel):
         default=1.0, gt=0, le=1, description="The power to which planning raises the belief's weights."
     )
     danger_share: Annotated[float, Tunable(0.05, 0.45)] = Field(
-        default=0.09,
-        ge=0,
-        le=0.5,
-        description="The least weight for boards with our king in check; more against a weaker player.",
+        default=0.09, ge=0, le=0.5, description="The least weight for boards with our king in check."
     )
     information_value: Annotated[float, Tunable(0, 0.05)] = Field(
         default=0.01, ge=0, le=0.2, description="The worth of each bit that a sense tells."
@@ -198,7 +203,7 @@ class Settings(BaseModel):
         default=0.3, ge=0, lt=1, description="The most of a budget for working out how they would sense and reply."
     )
     largest_gamble: Annotated[float, Tunable(0.05, 1, log=True)] = Field(
-        default=0.2, gt=0, le=1, description="The most that going unseen counts for, as a share of the way to a win."
+        default=1.0, gt=0, le=1, description="The most that going unseen counts for, as a share of the way to a win."
     )
     bound_width: Annotated[float, Tunable(0.02, 0.4, log=True)] = Field(
         default=0.18, gt=0, le=1, description="How wrong a value may be before its first rollout."

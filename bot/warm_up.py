@@ -5,10 +5,13 @@ import functools
 
 import chess
 import filelock
+from numpy.random import default_rng
 
 from bot.budget import Budget
 from bot.parts import assemble
 from bot.settings import Settings
+from tree_builder.belief.belief import Belief
+from tree_builder.belief.expansion import Limits
 from tree_builder.belief.hindsight import retrace
 from tree_builder.belief.observations import MoveResult, Turn
 from tree_builder.compile_cache import cache_folder
@@ -20,12 +23,14 @@ from tree_builder.rules.senses import WINDOWS, to_sighting
 
 # Waiting for another process's compile is quicker than competing with it for the cores.
 LONGEST_WAIT = 300
-ROLLOUTS = 110
+ROLLOUTS, ROLLOUTS_WITH_AN_EXTENSION = 110, 500
 
 
 def _rehearse(learner: str, horizon: int) -> None:
     """Plays turns that overflow the belief, choose among moves, and retrace."""
-    settings = Settings.model_validate({"learner": learner, "horizon": horizon, "max_boards": 60, "fallback": False})
+    settings = Settings.model_validate(
+        {"learner": learner, "horizon": min(horizon, 2), "max_boards": 60, "fallback": False}
+    )
     _, opponent, belief, planner = assemble(settings, chess.Board(), chess.BLACK, seed=0)
     for _ in range(2):
         belief.opponent_moved(NO_SQUARE)
@@ -37,6 +42,11 @@ def _rehearse(learner: str, horizon: int) -> None:
     window = chess.SquareSet(int(WINDOWS[sense]))
     belief.sensed(to_sighting([(square, truth.piece_at(square)) for square in window], chess.WHITE))
     planner.choose_move(belief.candidates, Budget(ROLLOUTS))
+    if horizon > 1:
+        planner.skip_sense(
+            start := Belief(chess.Board(), chess.WHITE, opponent, Limits(1, 1), default_rng(0)).candidates
+        )
+        planner.choose_move(start, Budget(ROLLOUTS_WITH_AN_EXTENSION))
 
 
 @functools.cache

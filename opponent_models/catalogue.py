@@ -69,7 +69,7 @@ def habits(evaluator: Evaluator) -> Mixture:
 def fitted_models(fit: Fit, evaluator: Evaluator, mixed: bool = True, defence: bool = False) -> Models:
     fitted, priors = Fitted(evaluator, fit.moves), dict(MIXTURE_PRIORS) if mixed else {"fitted": 1.0}
     models: dict[str, OpponentModel] = {"fitted": fitted}
-    sly = Sly(fitted) if mixed and defence else None
+    sly = Sly(evaluator, fitted) if mixed and defence else None
     if mixed:
         models |= {name: make() for name, make in PLAIN.items()}
     if sly:

@@ -69,18 +69,24 @@ def move_probabilities(model: Model, traits: np.ndarray, offsets: np.ndarray) ->
 
 
 class Fitted:
-    """`insights` holds what more is known of a few boards, by their keys."""
+    """Knows more of a few boards, on which it was given an insight."""
 
     def __init__(self, evaluator: Evaluator, model: Model) -> None:
         self._evaluator, self._model = evaluator, model
-        self.insights: dict[int, Insight] = {}
+        self._insights: dict[int, Insight] = {}  # by the board's key
         self._asked: Choices | None = None
+
+    def learn(self, board: np.ndarray, insight: Insight) -> None:
+        self._insights[int(board_keys(board)[0])], self._asked = insight, None
+
+    def forget(self) -> None:
+        self._insights, self._asked = {}, None
 
     def describe(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         scores = self._evaluator.quick_scores(boards, choices)
         traits = describe_moves(boards, choices, scores)
         for index, key in enumerate(board_keys(boards).tolist()):
-            if insight := self.insights.get(key):
+            if insight := self._insights.get(key):
                 moves = slice(*choices.offsets[index : index + 2])
                 traits[moves, INSIGHT_FAMILIES] = INSIGHT_STARTS + describe_by_insight(scores[moves], insight)
         return traits

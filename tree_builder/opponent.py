@@ -54,6 +54,20 @@ class Sight(Protocol):
         """Works out their turn after that move, for `joint` to use. Finished or past its last chance, it is done."""
 
 
+class Swing(NamedTuple):
+    """What the turns after our move give away, on each side, for not seeing the board."""
+
+    lost: float  # a share of our value
+    won: float  # a share of theirs
+
+
+class Foresight(Protocol):
+    def swing(
+        self, boards: np.ndarray, weights: np.ndarray, taken: Move, turns: int, deadline: Deadline
+    ) -> Swing | None:
+        """Over so many more turns, after a move on the first of the boards that we hold. None if time ran out."""
+
+
 class Opponent(Protocol):
     """A mixture of models, whose shares change only in `follow`."""
 

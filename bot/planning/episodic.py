@@ -3,12 +3,13 @@
 import numpy as np
 
 from bot.budget import Budget
-from bot.decision import OPTIONS_LISTED, Decision, Option
+from bot.decision import OPTIONS_LISTED, Decision, Option, Stop
 from bot.learners.episodic import Learner
 from bot.learners.episodic.assessment import assess
 from bot.learners.episodic.driver import Choose
 from bot.learners.shared.lifts import Survey, lift_of
 from bot.planning.effort import FEWEST_BOARDS
+from bot.planning.risk import as_chances, caution, winning_odds
 from bot.planning.unseen import habit_trust, row_rollouts, self_play
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
@@ -18,7 +19,7 @@ from tree_builder.opponent import Opponent
 from tree_builder.rules.senses import sense_label
 from tree_builder.turns.builder import Preferences, TurnTree
 from tree_builder.turns.rollouts import Rollouts
-from tree_builder.turns.sampling import Caution, Sample, sample_boards
+from tree_builder.turns.sampling import Sample, sample_boards
 from tree_builder.turns.states import partition_boards
 
 TURN_START = "turn start"
@@ -36,7 +37,7 @@ class EpisodicPlanner:
         self, settings: Settings, evaluator: Evaluator, opponent: Opponent, random: np.random.Generator
     ) -> None:
         self._settings, self._evaluator, self._opponent, self._random = settings, evaluator, opponent, random
-        self._caution = Caution(settings.flattening, settings.danger_share)
+        self._caution = caution(settings)
         self._planned: Candidates | None = None
 
     def choose_sense(self, candidates: Candidates, budget: Budget) -> Decision:
@@ -66,7 +67,8 @@ class EpisodicPlanner:
     def _start_turn(self, candidates: Candidates, budget: Budget) -> None:
         settings = self._settings
         # Only the table of this tree is used: to find the taken move of a request, and to roll it out.
-        self._turn = TurnTree(self._evaluator, Preferences(per_bit=0, whim=0), self._random)
+        known = Preferences(per_bit=0, whim=0, odds=winning_odds(settings, self._opponent))
+        self._turn = TurnTree(self._evaluator, known, self._random)
         depths, trust = settings.rollout_depths, habit_trust(settings, self._opponent)
         self._rollouts = Rollouts(self._turn, self._evaluator, self._opponent, depths, trust)
         self._survey = Survey(row_rollouts(settings, self_play(settings, self._turn, self._opponent)))
@@ -95,7 +97,7 @@ class EpisodicPlanner:
         weights[self._row_starts] = self._sample.weights
         budget = budget.share(self._settings.self_play_share)
         while (
-            self._survey.is_due(spent, budget.less(spent), idle=True)
+            self._survey.account.is_due(spent, budget.less(spent), idle=True)
             and (row := self._survey.best_row(table, weights)) is not None
         ):
             spent += self._survey.roll_out(table, row, budget.deadline)
@@ -116,9 +118,8 @@ class EpisodicPlanner:
             self._learner.play(episode)
             spent += 1
         options = [Option(*found) for found in assess(self._learner, self.listed)]
-        if self._learner.stopped:
-            return Decision(options, "settled", spent)
-        return Decision(options, "rollouts" if spent + 1 > budget.rollouts else "time", spent)
+        stop: Stop = "settled" if self._learner.stopped else "rollouts" if spent + 1 > budget.rollouts else "time"
+        return as_chances(Decision(options, stop, spent), self._turn.odds, self._evaluator.calibration)
 
     def _payoff(self, cell: int, budget: Budget) -> float:
         """A rollout is a search, so it is run once for a board and taken move. Out of time, quiescence stands in."""

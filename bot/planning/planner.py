@@ -11,8 +11,8 @@ from bot.learners.shared.learner import SharedLearner
 from bot.planning.effort import make_ladder, tree_size, worth_spending
 from bot.planning.progress import Progress
 from bot.planning.rewards import preferences
-from bot.planning.risk import caution
-from bot.planning.unseen import habit_trust, row_rollouts, self_play, with_outlook
+from bot.planning.risk import as_chances, between_equals, caution, winning_odds
+from bot.planning.unseen import edge_rollouts, habit_trust, lookahead, row_rollouts, self_play, with_outlook
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
 from tree_builder.evaluation.evaluator import Evaluator
@@ -22,9 +22,6 @@ from tree_builder.rules.senses import sense_label
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.rollouts import Rollouts
 from tree_builder.turns.sampling import sample_boards
-from tree_builder.turns.second_turn import add_second_turn
-
-FIRST_TURN_SHARE = 0.4
 
 
 class TreePlanner:
@@ -36,6 +33,7 @@ class TreePlanner:
         self, settings: Settings, evaluator: Evaluator, opponent: Opponent, random: np.random.Generator
     ) -> None:
         self._settings, self._evaluator, self._opponent, self._random = settings, evaluator, opponent, random
+        self._lookahead = lookahead(settings, evaluator, opponent)
         self._planned: Candidates | None = None
         self._last_value, self._progress = 0.5, Progress()
         self._turns_played = 0
@@ -45,7 +43,7 @@ class TreePlanner:
         if candidates is not self._planned:
             self._build(candidates, budget)
         decision = self._decide(self._root, budget)
-        self._sense, self._last_value = decision.action, decision.options[0].value
+        self._sense = decision.action
         return self._in_chess_terms(decision, lambda action: int(self._turn.tree.actions[action]["label"]))
 
     def skip_sense(self, candidates: Candidates) -> None:
@@ -56,7 +54,6 @@ class TreePlanner:
         self._planned, budget = None, worth_spending(budget, self._last_value)
         state = self._observed_state(candidates, budget)
         decision = with_outlook(self._decide(state, budget), self._self_play, state)
-        self._last_value = decision.options[0].value
         self._turns_played += 1
         self._progress.note(candidates.boards[0], self._turn.request(decision.action))
         return self._in_chess_terms(decision, self._turn.request)
@@ -69,16 +66,18 @@ class TreePlanner:
 
     def _build(self, candidates: Candidates, budget: Budget) -> None:
         settings = self._settings
-        known = preferences(settings, len(candidates.boards), self._turns_played, self._progress, self._last_value)
+        boards, odds = len(candidates.boards), winning_odds(settings, self._opponent)
+        known = preferences(settings, boards, self._turns_played, self._progress, self._last_value, odds)
         self._turn = TurnTree(self._evaluator, known, self._random)
-        self._caution = caution(settings, self._opponent)
+        self._caution = caution(settings)
         trust = habit_trust(settings, self._opponent)
         rollouts = Rollouts(self._turn, self._evaluator, self._opponent, settings.rollout_depths, trust)
         learner = EvenLearner if settings.learner == "even" else SharedLearner
-        threads = len(self._evaluator.crew.searchers)
+        threads = self._evaluator.crew.threads
         self._self_play = self_play(settings, self._turn, self._opponent)
         rows = row_rollouts(settings, self._self_play)
-        self._learner = learner(self._turn, rollouts, make_ladder(settings), settings.tolerance, threads, rows)
+        edges = edge_rollouts(settings, self._turn, self._lookahead, self._random)
+        self._learner = learner(self._turn, rollouts, make_ladder(settings), settings.tolerance, threads, rows, edges)
         self._sample = sample_boards(
             candidates, tree_size(self._settings, budget, candidates.boards[0]), self._caution, self._random
         )
@@ -87,8 +86,7 @@ class TreePlanner:
 
     def _observed_state(self, candidates: Candidates, budget: Budget) -> int:
         """The subtree of what was seen. If it lacks boards that now fit, it is drawn anew over the same table."""
-        # With a second turn, the subtree was cut down to finalists on a fraction of the budget.
-        if self._sense != NO_NODE and self._settings.horizon == 1:
+        if self._sense != NO_NODE:
             tree, board = self._turn.tree, candidates.boards[0]
             label = sense_label(board, 1 - int(board["turn"]), int(tree.actions[self._sense]["label"]))
             state = int(find_child(tree, self._sense, label))
@@ -100,13 +98,7 @@ class TreePlanner:
 
     def _decide(self, root: int, budget: Budget) -> Decision:
         """The options' actions are those of the tree."""
-        deepen = self._settings.horizon > 1
-        leader, stop, spent = self._learner.learn(root, budget.share(FIRST_TURN_SHARE) if deepen else budget)
+        leader, stop, spent = self._learner.learn(root, budget)
+        self._last_value = between_equals(leader.value, self._turn.odds)
         decision = Decision(self._learner.options(leader, self.listed), stop, spent)
-        if deepen:
-            rest = budget.less(spent)
-            size = tree_size(self._settings, rest, self._sample.boards[0])
-            if add_second_turn(self._turn, root, leader.values, self._opponent, size, rest.deadline, self._random):
-                leader, stop, more = self._learner.learn(root, rest)
-                return Decision(self._learner.options(leader, self.listed), stop, spent + more)
-        return decision
+        return as_chances(decision, self._turn.odds, self._evaluator.calibration)

@@ -1,18 +1,42 @@
-"""How much to risk. Values are those of a game between equals, and against a weaker player a fair gamble is bad."""
+"""How much to risk. The tree maximises the chance of beating this opponent, and most opponents are weaker than we are.
 
+Against a weaker player a piece is worth less beside the king, so fair gambles become bad and danger counts for more.
+"""
+
+from bot.decision import Decision, Option
 from bot.settings import Settings
-from tree_builder.opponent import Opponent, Sight
+from tree_builder.evaluation.odds import Calibration, with_odds
+from tree_builder.opponent import Opponent
 from tree_builder.turns.sampling import Caution
 
-# Against one who is surely no equal: the largest gamble, which is enough to choose among sound moves and too little to
-# pay for a piece; and how many times the odds of danger count.
-LEAST_BOLDNESS, MOST_FEAR = 0.15, 3.0
+# In Elo: what is added to `rating_edge` against one who surely does not plan as we do.
+EDGE_OVER_NO_EQUAL = 200
 
 
-def largest_gamble(settings: Settings, sight: Sight) -> float:
-    return min(settings.largest_gamble, LEAST_BOLDNESS + (1 - LEAST_BOLDNESS) * sight.equality)
+def winning_odds(settings: Settings, opponent: Opponent) -> float:
+    """Ours, in an even position."""
+    inequality = 1 - opponent.sight.equality if opponent.sight else 0.0
+    return 10 ** ((settings.rating_edge + EDGE_OVER_NO_EQUAL * inequality) / 400)
 
 
-def caution(settings: Settings, opponent: Opponent) -> Caution:
-    share, fear = settings.danger_share, MOST_FEAR ** (1 - opponent.sight.equality) if opponent.sight else 1.0
-    return Caution(settings.flattening, fear * share / (fear * share + 1 - share))
+def caution(settings: Settings) -> Caution:
+    return Caution(settings.flattening, settings.danger_share)
+
+
+def between_equals(value: float, odds: float) -> float:
+    """Of a tree's value, which known rewards may have taken past 0."""
+    return min(max(with_odds(min(max(value, 0.0), 1.0), 1 / odds), 0.0), 1.0)
+
+
+def as_chances(decision: Decision, odds: float, calibration: Calibration) -> Decision:
+    """Values are reported as chances of beating an equal, so that they mean the same against everyone."""
+
+    def plain(value: float) -> float:
+        return calibration.chance(between_equals(value, odds))
+
+    def converted(option: Option) -> Option:
+        value, worth = plain(option.value), option.unseen_worth
+        worth = worth and value - plain(option.value - worth)
+        return option._replace(value=value, lower=plain(option.lower), upper=plain(option.upper), unseen_worth=worth)
+
+    return decision._replace(options=[converted(option) for option in decision.options])

@@ -52,7 +52,7 @@ class SolvedTurn:
         """As a fraction of a win, for the whole policy: the sense and the move after each of its outcomes."""
         self.turn.table.cells[: len(self._unlearned)] = self._unlearned
         ladder = make_ladder(settings.model_copy(update={"rollout_depths": [DEEP_DEPTH]}))
-        learner = SharedLearner(self.turn, lambda cells, _: self.deep_values[cells], ladder, settings.tolerance)
+        learner = SharedLearner(self.turn, lambda cells, *_: self.deep_values[cells], ladder, settings.tolerance)
         policy = learner.learn(self.root, Budget(evaluations)).leader
         return max(self.optimum - float(policy.usage @ self.deep_values), 0.0)
 

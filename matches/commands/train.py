@@ -8,6 +8,14 @@ import click
 from matches.arena.options import plain_errors, venue_options
 from matches.outputs import Kind, claimed, force_option
 
+CHESS_OPTIONS, VALUE_OPTIONS = ("positions", "depth", "epochs"), ("start", "labels", "games")
+
+
+def _refuse_misfits(value: bool) -> None:
+    for name in CHESS_OPTIONS if value else VALUE_OPTIONS:
+        if click.get_current_context().get_parameter_source(name) != click.core.ParameterSource.DEFAULT:
+            raise click.UsageError(f"--{name} {'does not go with' if value else 'needs'} --value")
+
 
 @click.command()
 @click.option(
@@ -20,6 +28,14 @@ from matches.outputs import Kind, claimed, force_option
 @click.option("--depth", type=click.IntRange(0, 20), default=1, help="Of Stockfish's search; 0 is its network alone.")
 @click.option("--epochs", type=click.IntRange(1), default=8, help="Passes over the positions.")
 @click.option("--seed", type=click.IntRange(0, 2**64 - 1), default=0, help="Seed of the games and of the fit.")
+@click.option("--value", is_flag=True, help="Instead, fit a network's residual and calibration by self-play.")
+@click.option(
+    "--start",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="With --value: the network to start from, instead of the shipped one.",
+)
+@click.option("--labels", type=click.IntRange(0, 2_000_000), default=40_000, help="With --value: positions to label.")
+@click.option("--games", type=click.IntRange(0, 100_000), default=400, help="With --value: games to calibrate on.")
 @force_option
 @venue_options
 def command(
@@ -28,31 +44,46 @@ def command(
     depth: int,
     epochs: int,
     seed: int,
+    value: bool,
+    start: Path | None,
+    labels: int,
+    games: int,
     force: bool,
     workers: int | None,
     scheduler: str | None,
 ) -> None:
-    """Score positions with Stockfish and fit the evaluation network.
+    """Fit the evaluation network to Stockfish's scores, or its value to this game.
 
-    Positions already in the folder are kept, so the same command resumes and a larger --positions extends.
+    Work already in the folder is kept, so the same command resumes, and more --positions or --games extend it.
     """
     import numpy as np
 
+    from matches.training import shards
     from matches.training.fitting import fit_network
     from matches.training.shard_file import ShardError
-    from matches.training.shards import Recipe, make_missing_shards, read_shards
     from matches.training.teacher import TeacherError
+    from matches.training.value import Recipe, train_value
     from matches.workers.venue import Venue
-    from tree_builder.evaluation.weights import load_network, save_network
+    from tree_builder.evaluation.weights import Valuation, WeightsError, load_valuation, save_valuation
 
-    recipe, path = Recipe(positions, depth, seed), out / "network.npz"
+    _refuse_misfits(value)
+    path, venue = out / "network.npz", Venue(workers, scheduler)
+    if value and not (labels or games):
+        raise click.UsageError("there is nothing to fit with --labels 0 and --games 0")
+    if start and start.resolve() == path.resolve():
+        raise click.UsageError(f"{start} would be replaced by the result; give each round its own --out")
     try:
-        with plain_errors("Stopped. The same command resumes the scoring."):
+        with plain_errors("Stopped. The same command resumes."):
+            recipe = Recipe(load_valuation(start), labels, games, seed)
             out.mkdir(parents=True, exist_ok=True)
-            with claimed(path, Kind("a network", load_network), force) as output:
-                make_missing_shards(out, recipe, Venue(workers, scheduler), force)
-                network, error = fit_network(read_shards(out, recipe), epochs, np.random.default_rng(seed))
-                output.save(functools.partial(save_network, network))
-    except (ShardError, TeacherError) as failure:
+            with claimed(path, Kind("a network", load_valuation), force) as output:
+                if value:
+                    valuation, findings = train_value(out, recipe, venue, force)
+                else:
+                    shards.make_missing_shards(out, scored := shards.Recipe(positions, depth, seed), venue, force)
+                    network, error = fit_network(shards.read_shards(out, scored), epochs, np.random.default_rng(seed))
+                    valuation, findings = Valuation(network), f"Its error on held-out positions is {error:.4f}."
+                output.save(functools.partial(save_valuation, valuation))
+    except (ShardError, TeacherError, WeightsError) as failure:
         raise click.ClickException(str(failure)) from failure
-    click.echo(f"Wrote {path}; its error on held-out positions is {error:.4f}. Name it in the setting `network`.")
+    click.echo(f"Wrote {path}. {findings} Name it in the setting `network`.")

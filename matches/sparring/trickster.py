@@ -10,6 +10,8 @@ TRICKS = {
     "model_trust": 0.4,
     "self_play_share": 0.3,
     "largest_gamble": 1.0,
+    "rating_edge": 0.0,
+    "horizon": 1,
     "information_value": 0.01,
 }
 

@@ -61,6 +61,10 @@ class MindMixture:
         self.shares = np.concatenate([fitted.priors * (1 - priors.sum()), priors])
         self.minds = Minds(np.vstack([fitted.senses, senses]), np.vstack([fitted.trust, trust]), self.shares)
 
+    def only(self, name: str) -> np.ndarray:
+        """The shares of one who surely has that mind."""
+        return np.eye(len(self.names))[self.names.index(name)]
+
     def planned(self, gains: np.ndarray) -> np.ndarray:
         """(..., minds, tempers) to (..., minds): the part of their plans' gains that is really to be had."""
         return (gains * self.minds.trust[:, 1:]).sum(axis=-1)

@@ -9,24 +9,25 @@ from opponent_models.insight_traits import Insight
 from opponent_models.mixture import Mixture
 from opponent_models.planning.evidence import Expectation, likelihoods
 from opponent_models.planning.minds import EQUALS, MindMixture, Minds
-from opponent_models.planning.mirror import OTHER_PLACEMENTS, Mirror, reflect
+from opponent_models.planning.mirror import OTHER_PLACEMENTS, Mirror
 from opponent_models.planning.sly import MOVE_CODES, Sly
 from opponent_models.planning.solving import TEMPERS, OutOfTimeError
 from opponent_models.planning.study import Student, Study
 from tree_builder.belief.candidates import Candidates, heaviest, select
-from tree_builder.belief.observations import play_on
+from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.values import to_values
 from tree_builder.opponent import Outlook, Sight
-from tree_builder.rules.keys import board_keys
 from tree_builder.rules.move_lists import Choices, list_choices
-from tree_builder.rules.moves import Move, play_each
+from tree_builder.rules.moves import Move
 
 # Their turn is worked out on our heaviest board, and on the next ones down to this weight.
 LIGHTEST_FORESEEN = 0.04
 INSIGHT_DEPTH = 3
-STUDIES_KEPT, BOARDS_AS_EVIDENCE = 64, 256
+# One who plays tricks expects this many times what the usual minds give away.
+HOPE = 2.0
+STUDIES_KEPT, BOARDS_AS_EVIDENCE = 192, 256
 
 
 class Models(NamedTuple):
@@ -76,15 +77,29 @@ class PlanningOpponent:
 
     def outlook(self, board: np.void, deadline: Deadline) -> Outlook | None:
         try:
-            study = self._study(board, deadline)
+            study = self.study(board, deadline)
         except OutOfTimeError:
             return None
-        return Outlook(
-            study.moves,
-            self.mixture.planned(study.gains) @ self.mixture.shares,
-            study.unseen,
-            study.looks,
-        )
+        return Outlook(study.moves, self.gains(study), study.unseen, study.looks)
+
+    def gains(self, study: Study) -> np.ndarray:
+        """By move: what is really to be had, from minds with today's shares."""
+        return self.mixture.planned(study.gains) @ self.mixture.shares
+
+    def study(self, board: np.void, deadline: Deadline, mirror: Mirror | None = None) -> Study:
+        """Our moves on that board, against this turn's mirror or a later one's. May raise OutOfTimeError.
+
+        Studies outlive their turn: one that an extension made serves again if its line is played.
+        """
+        boards, weights = (mirror or self._mirror).beside(board)
+        key = boards.tobytes() + weights.tobytes()
+        kept = self._studies.pop(key, None)
+        if not kept and deadline.passed():
+            raise OutOfTimeError
+        self._studies[key] = study = kept or self._student.study(boards, weights, self.mixture.shares, deadline)
+        if len(self._studies) > STUDIES_KEPT:
+            del self._studies[next(iter(self._studies))]
+        return study
 
     def moved(self, before: Candidates, taken: Move) -> None:
         likely = heaviest(before, BOARDS_AS_EVIDENCE)
@@ -97,44 +112,35 @@ class PlanningOpponent:
         if not self._moved:
             return
         (before, taken), mirror = self._moved, Mirror()
-        after = play_on(before._replace(boards=before.boards.copy()), taken)
+        after = before._replace(boards=played(before.boards, taken))
         self.expectations = []
-        self._models.fitted.insights.clear()
+        self._models.fitted.forget()
         heavy = max(int((before.weights >= LIGHTEST_FORESEEN).sum()), 1)
         try:
             for place in range(min(heavy, self._foreseen)):
-                study = self._study(before.boards[place], deadline)
+                study = self.study(before.boards[place], deadline)
                 row = int(np.argmax(study.moves == taken))
                 if not place:
-                    mirror = reflect(study.answers[row].belief, study.answers[row].truth, study.looks[row])
-                    if sly := self._models.sly:
-                        self._suspect(sly, after, deadline)
+                    mirror = study.mirror_after(taken)
+                self._suspect(after, place, deadline)
                 self._foresee(after.boards[place : place + 1], study, row, deadline)
         except OutOfTimeError:
             if not last_chance:
                 return
-        self._mirror, self._studies, self._moved = mirror, {}, None
+        self._mirror, self._moved = mirror, None
 
-    def _study(self, board: np.void, deadline: Deadline) -> Study:
-        if (key := board.tobytes()) not in self._studies:
-            if deadline.passed():
-                raise OutOfTimeError
-            self._studies[key] = self._student.study(*self._mirror.beside(board), self.mixture.shares, deadline)
-            if len(self._studies) > STUDIES_KEPT:
-                del self._studies[next(iter(self._studies))]
-        return self._studies[key]
-
-    def _suspect(self, sly: Sly, ours: Candidates, deadline: Deadline) -> None:
-        """Studies their moves as they would: against our own belief, and minds that are no more than usual."""
-        priors = self.mixture.minds.priors
-        study = self._student.study(ours.boards, ours.weights, priors, deadline)
-        sly.expect(ours.boards[0], study.moves, self.mixture.planned(study.gains) @ priors)
+    def _suspect(self, ours: Candidates, place: int, deadline: Deadline) -> None:
+        """Studies their moves on one board as they would: against our own belief, and the usual minds."""
+        if not (sly := self._models.sly):
+            return
+        priors, order = self.mixture.minds.priors, np.roll(np.arange(len(ours.boards)), -place)
+        study = self._student.study(boards := ours.boards.take(order), ours.weights[order], priors, deadline)
+        sly.expect(boards[:1], study.moves, HOPE * self.mixture.planned(study.gains) @ priors, first=not place)
 
     def _foresee(self, board: np.ndarray, study: Study, row: int, deadline: Deadline) -> None:
         """Gives the fitted model its insight into one board, after the move in that row, and notes what to expect."""
         evaluator, choices, answer = self._evaluator, list_choices(board), study.answers[row]
-        replies = np.repeat(board, len(choices.moves))
-        play_each(replies, choices.moves)
+        replies = played(board, choices.moves)
         scores = -evaluator.crew.search(replies, np.full(len(replies), INSIGHT_DEPTH), deadline)
         if len(scores) < len(replies):
             raise OutOfTimeError
@@ -145,8 +151,7 @@ class PlanningOpponent:
         sources = np.column_stack([careless, study.gains[row]])
         planned = np.zeros((len(TEMPERS), MOVE_CODES), np.float32)
         planned[:, answer.requests] = answer.chances
-        insight = Insight(scores, planned[:, choices.moves], study.unseen[row])
-        self._models.fitted.insights[int(board_keys(board)[0])] = insight
-        chances = self.joint(board, list_choices(board)).sum(axis=1)
+        self._models.fitted.learn(board, Insight(scores, planned[:, choices.moves], study.unseen[row]))
+        chances = self.joint(board, choices).sum(axis=1)
         predicted = (sources * self.mixture.minds.trust).sum(axis=1)
         self.expectations.append(Expectation(replies, float(values.max()), losses, chances, sources, predicted))

@@ -3,25 +3,48 @@
 import numpy as np
 
 from opponent_models.fitted import Fitted
+from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.evaluation.values import to_values
 from tree_builder.rules.bitboards import EMPTY
+from tree_builder.rules.keys import board_keys
 from tree_builder.rules.move_lists import Choices
 
 MOVE_CODES = 1 << 15
-# A move's odds rise by a factor of e for so much gain, and by no more than e to the LARGEST_TILT.
-TEMPERATURE, LARGEST_TILT = 0.03, 3.0
+# Fitted to Barreleye's own moves. A move's odds are a power of its usual chance, and fall by a factor of e for so much
+# that its lifted value falls short of the best, down to a floor.
+HABIT_POWER, TEMPERATURE, LARGEST_SHORTFALL = 0.7, 0.033, 0.2
+
+
+def sly_odds(chances: np.ndarray, values: np.ndarray, gains: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """For the moves of boards end to end, as in Choices: of one who counts what each wins unseen into its value."""
+    lifted = values + (1 - values) * np.minimum(gains, 1)
+    shortfalls = np.repeat(np.maximum.reduceat(lifted, offsets[:-1]), np.diff(offsets)) - lifted
+    return chances**HABIT_POWER * np.exp(-np.minimum(shortfalls, LARGEST_SHORTFALL) / TEMPERATURE)
 
 
 class Sly:
-    """Moves as `fitted` does, but prefers a move the more our answer to it would give away."""
+    """Has the habits of `fitted`, and plans as we do. Where nothing was studied, it has only the habits."""
 
-    def __init__(self, fitted: Fitted) -> None:
-        self._fitted, self._tilts, self._ours = fitted, np.ones(MOVE_CODES), EMPTY
+    def __init__(self, evaluator: Evaluator, fitted: Fitted) -> None:
+        self._evaluator, self._fitted, self._ours = evaluator, fitted, EMPTY
+        self._by_move = np.zeros(MOVE_CODES)
+        self._by_board: dict[int, np.ndarray] = {}
 
-    def expect(self, board: np.void, moves: np.ndarray, gains: np.ndarray) -> None:
-        """The gains are those on one board, and stand for the same moves wherever our pieces are as on that."""
-        self._ours, self._tilts[:] = board["colors"][1 - board["turn"]], 1
-        self._tilts[moves] = np.exp(LARGEST_TILT * np.tanh(gains / (TEMPERATURE * LARGEST_TILT)))
+    def expect(self, board: np.ndarray, moves: np.ndarray, gains: np.ndarray, first: bool) -> None:
+        """The gains on one board. Those of a turn's `first` also stand for the same moves on the boards beside it."""
+        if first:
+            self._ours, self._by_move[:], self._by_board = board[0]["colors"][1 - board[0]["turn"]], 0, {}
+            self._by_move[moves] = gains
+        self._by_board[int(board_keys(board)[0])] = gains
 
     def probabilities(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        studied = np.repeat((boards["colors"] == self._ours).any(axis=1), np.diff(choices.offsets))
-        return self._fitted.probabilities(boards, choices) * np.where(studied, self._tilts[choices.moves], 1)
+        chances, studied = self._fitted.probabilities(boards, choices), (boards["colors"] == self._ours).any(axis=1)
+        if not studied.any():
+            return chances
+        gains = self._by_move[choices.moves]
+        for index, key in enumerate(board_keys(boards).tolist()):
+            if key in self._by_board:
+                gains[slice(*choices.offsets[index : index + 2])] = self._by_board[key]
+        values = to_values(self._evaluator.quick_scores(boards, choices), self._evaluator.value_scale)
+        odds = sly_odds(chances, values, gains, choices.offsets)
+        return np.where(np.repeat(studied, np.diff(choices.offsets)), odds, chances)

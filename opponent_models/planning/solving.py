@@ -52,6 +52,7 @@ class SolvedTurn:
         self.sense_traits = np.hstack([*merits, describe_by_place(boards, weights[0] / weights[0].sum())])
         self._wanted = np.arange(len(boards)) < len(sure)
         self.requests = turn.requests[: turn.table.rows[0]["length"]]
+        self.best = self._cell_values.reshape(len(boards), -1)[: len(sure)].max(axis=1)  # on each sure board
 
     def replies(self, looks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What the mover does on the sure boards, when it senses by the chances `looks` and moves by a softmax.
@@ -65,5 +66,4 @@ class SolvedTurn:
             play_softly(turn.tree, turn.table, root, self._values, MOVE_TEMPERATURE, looks, wanted, each)[:, wanted]
             for root, each in zip(self._roots, usage, strict=True)
         ]
-        best = self._cell_values.reshape(len(wanted), -1)[wanted].max(axis=1)
-        return np.maximum(1 - np.array(got) / best, 0), usage.reshape(len(TEMPERS), len(wanted), -1)[:, wanted]
+        return np.maximum(1 - np.array(got) / self.best, 0), usage.reshape(len(TEMPERS), len(wanted), -1)[:, wanted]

@@ -5,16 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from opponent_models.planning.minds import Minds
+from opponent_models.planning.mirror import Mirror, reflect
 from opponent_models.planning.sense_traits import SENSES
 from opponent_models.planning.solving import TEMPERS, SolvedTurn
 from tree_builder.belief.candidates import Candidates, select
 from tree_builder.belief.expansion import by_notice, expand_all
+from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.opponent import Opponent
 from tree_builder.rules.keys import places_of, sense_labels
 from tree_builder.rules.move_lists import list_choices
-from tree_builder.rules.moves import play_each
+from tree_builder.rules.moves import Move
 
 # Beside those that the moves really make: the boards of a tree after a quiet move, and after a capture.
 OTHER_BOARDS, OTHER_BOARDS_AFTER_A_CAPTURE = 48, 6
@@ -33,10 +35,17 @@ class Study(NamedTuple):
     """Every array has a row for each move. One that takes the king has no answer, and zeros."""
 
     moves: np.ndarray
+    values: np.ndarray  # for the mover, against the best answer
     gains: np.ndarray  # (moves, minds, tempers): the share of its best value that the answer gives away
     looks: np.ndarray  # (moves, SENSES)
     unseen: np.ndarray  # (moves,)
     answers: dict[int, Answer]  # by row
+
+    def mirror_after(self, move: Move) -> Mirror:
+        """What the side that answers believes of the mover's pieces, once it has sensed."""
+        row = int(np.argmax(self.moves == move))
+        answer = self.answers.get(row)
+        return reflect(answer.belief, answer.truth, self.looks[row]) if answer else Mirror()
 
 
 class Student:
@@ -48,13 +57,12 @@ class Student:
     def study(self, boards: np.ndarray, weights: np.ndarray, shares: np.ndarray, deadline: Deadline) -> Study:
         """The moves on the first of `boards`, for a side that holds them all possible. May raise OutOfTimeError."""
         moves, mover = list_choices(boards[:1]).moves, int(boards[0]["turn"])
-        made = np.repeat(boards[:1], len(moves))
-        play_each(made, moves)
+        made = played(boards[:1], moves)
         credit = np.zeros((len(boards), len(self._habits.names)), np.float32)
         children = expand_all(Candidates(boards, weights, credit), self._habits)
 
         gains, looks = np.zeros((len(moves), len(shares), len(TEMPERS))), np.zeros((len(moves), SENSES))
-        answers, places = {}, places_of(made, children.boards)
+        answers, values, places = {}, np.ones(len(moves)), places_of(made, children.boards)
         quiet = made["colors"][:, 1 - mover] == boards[0]["colors"][1 - mover]
         for alike in by_notice(children.boards):
             rows = np.flatnonzero(np.isin(places, alike))
@@ -66,9 +74,9 @@ class Student:
             looks_by_mind = self._minds.looks(turn.sense_traits)
             looks[rows] = shares @ looks_by_mind
             given, chances = turn.replies(looks[rows[0]])
-            gains[rows] = (looks_by_mind @ given).T
+            values[rows], gains[rows] = 1 - turn.best, (looks_by_mind @ given).T
             for number, row in enumerate(rows.tolist()):
                 answers[row] = Answer(belief, sure[number], turn.requests, chances[:, number])
 
         missed = sense_labels(made, mover) == sense_labels(boards[:1], mover)
-        return Study(moves, gains, looks, quiet * (looks * missed).sum(axis=1), answers)
+        return Study(moves, values, gains, looks, quiet * (looks * missed).sum(axis=1), answers)

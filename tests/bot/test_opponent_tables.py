@@ -54,7 +54,7 @@ def test_tables_survive_being_written_out_elsewhere(config, tmp_path_factory):
     [
         ('[opponents.trout]\nbook = "absent.json"', r"in \[opponents.trout\]: bad value 'absent.json' for book"),
         ('[opponents.trout]\nopponent_model = "mine.npz"', r"in \[opponents.trout\]: .* for opponent_model"),
-        ("[opponents.trout]\nhorizon = 3", r"in \[opponents.trout\]: bad value 3 for horizon"),
+        ("[opponents.trout]\nhorizon = 4", r"in \[opponents.trout\]: bad value 4 for horizon"),
         ("[opponents.trout]\nbok = 3", r"in \[opponents.trout\]: unknown key 'bok'; the nearest valid name is 'book'"),
         ("[opponents.trout]\nversion = 1", "version cannot be set for one opponent"),
         ("[opponents.trout.opponents.raider]", "opponents cannot be set for one opponent"),

@@ -64,19 +64,14 @@ def test_openings_differ_from_game_to_game_and_the_whim_then_fades(monkeypatch):
         return tuple(move for _, move in actions_of(history, chess.WHITE))
 
     whims, build = [], TurnTree.__init__
-    monkeypatch.setattr(TurnTree, "__init__", lambda *given: whims.append(given[2].whim) or build(*given))
+    monkeypatch.setattr(
+        TurnTree,
+        "__init__",
+        lambda *given: whims.append(given[2].whim / given[2].sense_whim if given[2].whim else 0) or build(*given),
+    )
     assert len(set(map(opening, range(6)))) >= 3
     whims = list(filter(None, whims))  # the opponent's trees have none
-    assert whims[-3] == quick_settings().whim > whims[-2] > whims[-1] > 0
-
-
-def test_checks_are_feared_more_as_the_opponent_shows_itself_weak(monkeypatch):
-    shares, sample = [], bot.planning.planner.sample_boards
-    monkeypatch.setattr(
-        bot.planning.planner, "sample_boards", lambda *given: shares.append(given[2].danger_share) or sample(*given)
-    )
-    play(Barreleye(quick_settings(danger_share=0.1, rollouts_per_turn=100)), SeededRandom(), full_turn_limit=12)
-    assert 0.1 < shares[0] < shares[-1] < 0.25
+    assert whims[-3] > whims[-2] > whims[-1] > 0
 
 
 def test_it_looks_for_a_check_and_answers_it():
@@ -199,16 +194,16 @@ def test_the_log_has_a_line_a_turn(caplog):
     assert caplog.messages[2].endswith("drawn by turn_limit")
 
 
-@pytest.mark.parametrize("horizon", [1, 2])
-def test_no_kernel_is_compiled_or_loaded_on_the_clock(horizon):
+@pytest.mark.parametrize(("horizon", "rollouts", "games"), [(1, 10, 4), (3, 500, 1)])
+def test_no_kernel_is_compiled_or_loaded_on_the_clock(horizon, rollouts, games):
     script = f"""
         from bot import Barreleye
         from tests.support import SeededRandom, play, quick_settings
         from tree_builder.compile_cache import KernelCache
 
-        player = Barreleye(quick_settings(horizon={horizon}, max_boards=20, rollouts_per_turn=10))
+        player = Barreleye(quick_settings(horizon={horizon}, max_boards=20, rollouts_per_turn={rollouts}))
         KernelCache.load_overload = lambda self, *_: exit(self._name)
-        for seed in range(4):
+        for seed in range({games}):
             play(SeededRandom(seed), player, full_turn_limit=30)
     """
     result = subprocess.run(

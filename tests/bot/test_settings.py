@@ -44,7 +44,7 @@ def test_paths_are_relative_to_the_file(config):
         ("secs_per_turn = 1", "unknown key 'secs_per_turn'; the nearest valid name is 'seconds_per_turn'"),
         ("HORIZON = 1", "unknown key 'HORIZON'; the nearest valid name is 'horizon'"),
         ("[barreleye]\nseed = 1", r"unknown table \[barreleye\]"),
-        ("horizon = 3", "bad value 3 for horizon: it should be less than or equal to 2"),
+        ("horizon = 4", "bad value 4 for horizon: it should be less than or equal to 3"),
         ("seed = true", "bad value True for seed"),
         ('seconds_per_turn = "1"', "bad value '1' for seconds_per_turn"),
         ("seconds_per_turn = nan", "for seconds_per_turn: it should be a finite number"),

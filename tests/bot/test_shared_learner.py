@@ -8,6 +8,7 @@ import pytest
 from bot.budget import Budget
 from bot.learners.shared.estimates import Ladder
 from bot.learners.shared.even import EvenLearner
+from bot.learners.shared.frontier import EdgeRollouts
 from bot.learners.shared.learner import SharedLearner
 from bot.learners.shared.lifts import RowRollouts
 from tree_builder.deadline import Deadline
@@ -50,14 +51,16 @@ class Problem:
                 ]
                 start += len(rows)
 
-    def roll_out(self, cells, deadline):
+    def roll_out(self, cells, deadline, meanwhile):
+        if meanwhile:
+            meanwhile()
         self.rolled += cells.tolist()
         self.batch_rungs.append(self.shared.table.cells["rung"][cells].tolist())
         return self.truth[cells]
 
-    def learner(self, rungs=1, tolerance=1e-5, kind=SharedLearner, threads=1, rows=None):
+    def learner(self, rungs=1, tolerance=1e-5, kind=SharedLearner, threads=1, rows=None, edges=None):
         ladder = Ladder(WIDTH / 2.0 ** np.arange(rungs), 3.0 ** np.arange(rungs))
-        return kind(self.shared, self.roll_out, ladder, tolerance, threads, rows)
+        return kind(self.shared, self.roll_out, ladder, tolerance, threads, rows, edges)
 
     def policies(self):
         """Every policy, as its known reward and the weight with which it ends in each cell."""
@@ -188,3 +191,42 @@ def test_a_budget_too_small_for_a_row_goes_to_the_cells():
     problem, asked = Problem(0), []
     assert problem.learner(rows=lifting(np.zeros((ROWS, COLUMNS)), asked)).learn(ROOT, Budget(4)).spent == 4
     assert not asked
+
+
+def extending(problem, shifts, asked):
+    def run(state, cell, _):
+        start, length = problem.shared.table.states[state]
+        assert cell // COLUMNS in problem.shared.table.members["row"][start : start + length]
+        asked.append(cell)
+        return shifts[cell % COLUMNS]
+
+    return EdgeRollouts(run, cost=5.0, share=0.5)
+
+
+@pytest.mark.parametrize("kind", [SharedLearner, EvenLearner])
+def test_extensions_correct_the_values_above_them(kind):
+    values, asked = np.tile([0.5, 0.51, 0.2], ROWS), []
+    problem = Problem(0, first_values=values, truth=values)
+    outcome = problem.learner(kind=kind, edges=extending(problem, [-0.02, -0.06, 0.0], asked)).learn(ROOT, Budget())
+    assert outcome.stop == "settled"
+    assert outcome.leader.usage[::COLUMNS].sum() == pytest.approx(1)
+    assert outcome.leader.value - problem.fees.max() == pytest.approx(0.48, abs=0.01)
+    assert len(asked) == len(set(asked))
+    assert any(cell % COLUMNS == 2 for cell in asked) == (kind is EvenLearner)
+
+
+def test_an_edge_that_is_not_extended_gains_nothing_from_a_loss_that_all_share():
+    values, asked = np.tile([0.5, 0.51, 0.5], ROWS), []
+    problem = Problem(0, first_values=values, truth=values)
+    outcome = problem.learner(edges=extending(problem, [-0.2] * COLUMNS, asked)).learn(ROOT, Budget(24))
+    assert asked
+    assert outcome.leader.usage[1::COLUMNS].sum() == pytest.approx(1)
+
+
+def test_with_threads_a_row_is_rolled_out_beside_a_batch():
+    problem, asked, beside = Problem(0), [], []
+    roll_out = problem.roll_out
+    problem.roll_out = lambda *given: beside.append(bool(given[2])) or roll_out(*given)
+    outcome = problem.learner(threads=2, rows=lifting(np.zeros((ROWS, COLUMNS)), asked)).learn(ROOT, Budget(40))
+    assert beside[0]
+    assert outcome.spent == len(problem.rolled) + 5 * len(asked) <= 40

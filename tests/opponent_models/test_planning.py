@@ -136,15 +136,14 @@ def test_a_reply_of_which_nothing_was_learned_is_no_evidence():
 
 
 def test_with_defence_the_belief_expects_the_moves_that_we_would_miss():
-    mirrored = chess.Board(BOTH)
-    mirrored.turn = chess.BLACK
-    boards = pack_boards([after(mirrored.fen(), "c7c6")])
-    checks, chances = np.isin(list_choices(boards).moves, [code(KNIGHT_CHECK), code(ROOK_CHECK)]), []
+    # Nc5 hangs the knight, and threatens mate far from where we would look for the rook's check.
+    before = chess.Board("4k1nr/1pp1pppp/3p4/8/4N3/8/1PP2PPP/R5K1 b - -")
+    boards, chances = pack_boards([after(before.fen(), "c7c6")]), []
     for defence in (False, True):
-        opponent = load_opponent("mixture", EVALUATOR, 55.0, defence)
-        play(opponent, mirrored, "c7c6")
-        chances.append(opponent.joint(boards, list_choices(boards)).sum(axis=1)[checks].sum())
-    assert chances[1] > chances[0] + 0.05
+        opponent, choices = load_opponent("mixture", EVALUATOR, 55.0, defence), list_choices(boards)
+        play(opponent, before, "c7c6")
+        chances.append(opponent.joint(boards, choices).sum(axis=1)[choices.moves == code("e4c5")].item())
+    assert chances[1] > chances[0] + 0.2
 
 
 @pytest.mark.parametrize("name", ["uniform", "attacker", "passive", "softmax"])

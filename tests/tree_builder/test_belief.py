@@ -4,6 +4,7 @@ import pytest
 
 from matches.benchmarks.belief_speed import plain_expansion, unseen_boards
 from opponent_models.mixture import Mixture
+from opponent_models.softmax import Softmax
 from opponent_models.uniform import Uniform
 from tests.support import SeededRandom, candidates_of, play
 from tree_builder.belief import belief as belief_module
@@ -11,6 +12,8 @@ from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits, expand
 from tree_builder.belief.observations import after_sense, to_move_result
 from tree_builder.deadline import NEVER, Deadline
+from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.evaluation.weights import load_network
 from tree_builder.rules.bitboards import NO_SQUARE
 from tree_builder.rules.convert import pack_boards, pack_square, unpack_board
 from tree_builder.rules.move_lists import list_choices
@@ -176,7 +179,16 @@ def test_a_starved_belief_stays_consistent_with_what_is_known(seed, memory, monk
     assert belief.rebuilds
 
 
-def test_a_foreseen_expansion_is_used_only_if_nothing_was_captured():
+def test_the_likeliest_capture_notice_is_the_one_foreseen():
+    board, random = chess.Board("4k3/8/8/3q4/4P3/8/8/4K3 w - -"), np.random.default_rng(0)
+    greedy = Mixture({"softmax": Softmax(Evaluator(load_network(), 600.0), 55.0)}, {"softmax": 1})
+    belief = Belief(board, chess.BLACK, greedy, ROOMY, random)
+    foreseen = belief.foresee(NEVER)
+    belief.opponent_moved(chess.D5)
+    assert belief.candidates is foreseen
+
+
+def test_a_foreseen_expansion_is_used_only_if_its_notice_comes():
     fen = "4k3/8/8/3p4/4P3/8/8/4K3 w - -"
     quiet, capturing = new_belief(chess.BLACK, fen=fen), new_belief(chess.BLACK, fen=fen)
     foreseen = quiet.foresee(NEVER)

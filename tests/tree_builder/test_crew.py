@@ -1,3 +1,5 @@
+import time
+
 import chess
 import numpy as np
 
@@ -24,3 +26,16 @@ def test_a_deadline_leaves_only_the_first_boards_scored():
     scores = Crew(load_network(), threads=2).search(BOARDS, DEPTHS, Deadline(lambda: next(seconds, 0.0)))
     assert len(scores) <= 7
     assert np.trunc(scores / FORCED_WIN).tolist() == ([0, 1, -1] * 3)[: len(scores)]
+
+
+def test_helpers_search_while_the_caller_does_something_else_and_only_those_in_use():
+    crew = Crew(load_network(), threads=3)
+    crew.threads = 2
+
+    def wait_for_the_helper():
+        while not crew.searchers[1]["nodes"][0]:
+            time.sleep(0.001)
+
+    scores = crew.search(BOARDS, np.full(len(BOARDS), 3), NEVER, wait_for_the_helper)
+    assert np.trunc(scores / FORCED_WIN).tolist() == [0, 1, -1] * 20
+    assert not crew.searchers[2]["nodes"][0]

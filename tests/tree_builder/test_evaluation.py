@@ -5,12 +5,13 @@ import pytest
 from tests.support import SeededRandom, play
 from tree_builder.evaluation import network as net
 from tree_builder.evaluation.exchange import wins_at_least
+from tree_builder.evaluation.odds import Calibration
 from tree_builder.evaluation.ordering import next_move, start_moves
 from tree_builder.evaluation.quiescence import quiesce
 from tree_builder.evaluation.search import alpha_beta, search_boards
 from tree_builder.evaluation.searcher import UNBOUNDED, WIN, evaluate, new_searcher, set_root
 from tree_builder.evaluation.values import to_values
-from tree_builder.evaluation.weights import SHIPPED_WEIGHTS, WeightsError, load_network, save_network
+from tree_builder.evaluation.weights import SHIPPED_WEIGHTS, WeightsError, load_network, load_valuation, save_valuation
 from tree_builder.rules.convert import pack_boards, pack_move, unpack_move
 from tree_builder.rules.move_lists import list_choices
 
@@ -163,10 +164,15 @@ def test_the_stages_offer_every_move_once_with_the_tables_first(seed):
 
 def test_weights_survive_a_round_trip_and_bad_files_are_named(tmp_path):
     path = tmp_path / "network.npz"
-    save_network(NETWORK, path)
-    assert load_network(path) == NETWORK
-    np.savez(path, version=3)
-    with pytest.raises(WeightsError, match="format version 3"):
+    valuation = load_valuation()._replace(residual=np.arange(net.HIDDEN) % 3, calibration=Calibration(-0.25, 1.5))
+    save_valuation(valuation, path)
+    assert load_network(path) == valuation.network != valuation.chess
+    assert load_valuation(path).calibration == (-0.25, 1.5)
+    save_valuation(valuation._replace(calibration=Calibration(0, -1)), path)
+    with pytest.raises(WeightsError, match="slope is not positive"):
+        load_network(path)
+    np.savez(path, version=4)
+    with pytest.raises(WeightsError, match="format version 4"):
         load_network(path)
     path.write_text("not a network")
     with pytest.raises(WeightsError, match=r"network\.npz is damaged"):

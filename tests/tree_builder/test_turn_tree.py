@@ -12,11 +12,10 @@ from tree_builder.evaluation.values import NODES_PER_BOARD
 from tree_builder.evaluation.weights import load_network
 from tree_builder.mdp.policies import Policies
 from tree_builder.mdp.soft import play_softly
-from tree_builder.mdp.tree import NO_NODE, subtree
+from tree_builder.mdp.tree import NO_NODE
 from tree_builder.rules.convert import unpack_board, unpack_move
 from tree_builder.rules.senses import INNER_SQUARES, WINDOWS
 from tree_builder.turns.builder import Preferences, TurnTree
-from tree_builder.turns.replies import add_next_turn
 from tree_builder.turns.rollouts import Rollouts
 from tree_builder.turns.sampling import Caution, draw, sample_boards
 
@@ -105,19 +104,6 @@ def test_a_new_root_reuses_the_rows_of_known_boards():
     state = turn.add_move_state(boards[1:], weights[1:])
     assert turn.members(state)["row"].tolist() == [1, 2]
     assert turn.table.used[0]["rows"] == 3
-
-
-def test_the_second_turn_divides_a_move_by_what_we_would_learn():
-    fens = ["k7/8/8/8/8/8/8/R6K w - -", "7k/1r6/8/p7/8/8/8/R6K w - -", "4r2k/8/8/8/8/8/8/R6K w - -"]
-    turn = new_turn()
-    state = turn.add_move_state(*candidates_of(fens, [2, 1, 1])[:2])
-    action = moves_of(turn, state)["a1a8"]
-    add_next_turn(turn, action, opponent("uniform"), 1000, np.random.default_rng(0))
-    assert turn.tree.actions[action]["reward"] == pytest.approx(0.5)
-    chances = sorted(turn.tree.states["probability"][list(children(turn, action))])
-    replies = len(list(chess.Board("R3r2k/8/8/8/8/8/8/7K b - -").pseudo_legal_moves)) + 1
-    assert chances == pytest.approx([0.25 / replies, 0.25 - 0.25 / replies, 0.25])
-    assert len(subtree(turn.tree, state)) > 4
 
 
 def test_rollouts_deepen_and_expect_more_of_a_careless_opponent():

@@ -8,7 +8,7 @@ import chess
 import numpy as np
 
 from tree_builder.belief.candidates import Candidates, heaviest, normalised
-from tree_builder.belief.expansion import Expansion, Limits, expand
+from tree_builder.belief.expansion import Expansion, Limits, by_notice, expand, expand_all
 from tree_builder.belief.hindsight import CHILDREN_PER_BOARD, retrace
 from tree_builder.belief.observations import MoveResult, Turn, after_sense, giving, play_on
 from tree_builder.belief.repair import Repair, force_capture, force_move, force_sighting, repaired
@@ -19,7 +19,7 @@ from tree_builder.rules.convert import pack_boards
 from tree_builder.rules.senses import NOTHING_SEEN, Sighting
 
 TURNS_REMEMBERED = 24
-BOARDS_REMEMBERED = 10_000
+BOARDS_REMEMBERED, BOARDS_FOR_A_GUESS = 10_000, 16
 NARROW_RETRACE, WIDE_RETRACE = 1_000, 10_000
 RETRACE_TIME_SHARE, ANTICIPATION_TIME_SHARE = 0.7, 0.6
 # Every board that is kept costs later phases of the turn some time too, so a near deadline lowers the size cap.
@@ -30,6 +30,14 @@ class Memory(NamedTuple):
     before: Candidates  # the heaviest boards before the opponent's move
     complete: bool  # they are all the boards that were possible
     turn: Turn
+
+
+def likeliest_notice(candidates: Candidates, opponent: Opponent) -> Square:
+    """Where the opponent's next move is likeliest to capture, or NO_SQUARE."""
+    children, us = expand_all(candidates, opponent), 1 - candidates.boards[0]["turn"]
+    places = max(by_notice(children.boards), key=lambda places: children.weights[places].sum())
+    lost = int(candidates.boards[0]["colors"][us] ^ children.boards[places[0]]["colors"][us])
+    return lost.bit_length() - 1 if lost else NO_SQUARE
 
 
 class Belief:
@@ -48,25 +56,26 @@ class Belief:
         self._turn = Turn(NO_SQUARE)
         self._memories: deque[Memory] = deque(maxlen=TURNS_REMEMBERED)
         self._cut_short: Expansion | None = None  # the parents of an expansion that dropped boards
-        self._foreseen: Expansion | None = None
+        self._foreseen: dict[Square, Expansion] = {}  # by capture notice
         self._unexplained: MoveResult | None = None
 
     def foresee(self, deadline: Deadline) -> Candidates | None:
-        """The candidates that `opponent_moved` will give if nothing is captured, worked out ahead of time."""
+        """The candidates that `opponent_moved` will give on the likeliest capture notice, worked out ahead of time."""
         if self._unexplained:
             return None
         if self._opponent.sight:
             self._opponent.sight.anticipate(deadline, last_chance=False)
-        expansion = self._expand(self.candidates, NO_SQUARE, NOTHING_SEEN, deadline)
-        self._foreseen = None if deadline.passed() else expansion
-        return self._foreseen.candidates if self._foreseen else None
+        notice = likeliest_notice(heaviest(self.candidates, BOARDS_FOR_A_GUESS), self._opponent)
+        expansion = self._expand(self.candidates, notice, NOTHING_SEEN, deadline)
+        self._foreseen = {} if deadline.passed() else {notice: expansion}
+        return expansion.candidates if self._foreseen else None
 
     def opponent_moved(self, capture_square: Square, deadline: Deadline = NEVER) -> None:
         """Does nothing if it is our move already, as at the start of White's game."""
         if result := self._unexplained:
             self._unexplained = None
             self._rebuild(self.candidates, partial(force_move, self._turn.sighting, result), deadline)
-        parents, foreseen, self._foreseen = self.candidates, self._foreseen, None
+        parents, foreseen, self._foreseen = self.candidates, self._foreseen.get(capture_square), {}
         self._turn = Turn(capture_square)
         if parents.boards[0]["turn"] == self._color:
             return
@@ -75,7 +84,7 @@ class Belief:
 
         if self._opponent.sight:
             self._opponent.sight.anticipate(deadline.share(ANTICIPATION_TIME_SHARE))
-        if foreseen is None or capture_square != NO_SQUARE:
+        if foreseen is None:
             foreseen = self._expand(parents, capture_square, NOTHING_SEEN, deadline)
         self._cut_short = None if foreseen.complete else Expansion(parents, self.complete)
         self.complete &= foreseen.complete

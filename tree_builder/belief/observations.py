@@ -70,6 +70,13 @@ def giving(candidates: Candidates, result: MoveResult) -> Candidates:
     return keep(candidates, _give_result(candidates.boards, result))
 
 
+def played(boards: np.ndarray, taken: Move | np.ndarray) -> np.ndarray:
+    """New boards: one move on each of many, or each of many moves on one."""
+    boards, moves = np.broadcast_arrays(boards, np.asarray(taken, MOVE))
+    play_each(boards := boards.copy(), moves.copy())
+    return boards
+
+
 def play_on(candidates: Candidates, taken: Move) -> Candidates:
     """In place. Boards that differed only in a captured piece are now equal; the next expansion merges them."""
     play_each(candidates.boards, np.full(len(candidates.boards), taken, MOVE))

@@ -1,6 +1,7 @@
 """Searches a batch of boards by a deadline, on one thread or several."""
 
 import itertools
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -25,12 +26,18 @@ class Crew:
 
     def __init__(self, network: np.ndarray, threads: int) -> None:
         self.searchers = [new_searcher(network) for _ in range(threads)]
+        self.threads = threads  # how many of them are used
         self._pool = ThreadPoolExecutor(threads, "search")
 
-    def search(self, boards: np.ndarray, depths: np.ndarray, deadline: Deadline) -> np.ndarray:
-        """The score of each board at its depth, or of as many of the first as the deadline allows."""
-        own, *others = self.searchers
-        if not others or depths.max() < SHALLOWEST_SHARED:
+    def search(
+        self, boards: np.ndarray, depths: np.ndarray, deadline: Deadline, meanwhile: Callable[[], None] | None = None
+    ) -> np.ndarray:
+        """The score of each board at its depth, or of as many of the first as the deadline allows.
+
+        The caller's thread does `meanwhile` before it joins in. That may use the first searcher.
+        """
+        own, *others = self.searchers[: self.threads]
+        if not meanwhile and (not others or depths.max() < SHALLOWEST_SHARED):
             return search_boards(own, boards, depths, _nodes_by(deadline))
         places, scores = itertools.count(), {}
 
@@ -43,9 +50,13 @@ class Crew:
                 scores[place] = int(found[0])
 
         helpers = [self._pool.submit(work, searcher) for searcher in others]
-        work(own)
-        for helper in helpers:
-            helper.result()
+        try:
+            if meanwhile:
+                meanwhile()
+            work(own)
+        finally:
+            for helper in helpers:
+                helper.result()
         finished = itertools.takewhile(scores.__contains__, itertools.count())
         return np.array([scores[place] for place in finished], np.int64)
 

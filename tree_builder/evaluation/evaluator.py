@@ -3,6 +3,7 @@
 import numpy as np
 
 from tree_builder.evaluation.crew import Crew
+from tree_builder.evaluation.odds import UNCALIBRATED, Calibration
 from tree_builder.evaluation.values import quick_scores
 from tree_builder.rules.move_lists import Choices
 
@@ -10,10 +11,12 @@ from tree_builder.rules.move_lists import Choices
 class Evaluator:
     """The searchers and the scale of their values. One thread at a time may call it."""
 
-    def __init__(self, network: np.ndarray, value_scale: float, threads: int = 1) -> None:
+    def __init__(
+        self, network: np.ndarray, value_scale: float, threads: int = 1, calibration: Calibration = UNCALIBRATED
+    ) -> None:
         self.crew = Crew(network, threads)
         self.searchers = self.crew.searchers[0]
-        self.value_scale = value_scale
+        self.value_scale, self.calibration = value_scale, calibration
         self._scored: Choices | None = None
         self._scores = np.empty(0, np.int64)
 

@@ -76,6 +76,14 @@ class Policies:
     def usage(self, policy: np.ndarray) -> np.ndarray:
         return _cell_usage(self.tree, self.table, self.order, policy)
 
+    def last_state(self, policy: np.ndarray, row: int) -> int:
+        """Where the policy takes its last action, if that row is the true one."""
+        reach = np.zeros(len(self.tree.states))
+        policy_reach(self.tree, self.order, policy, reach)
+        states = self.order[reach[self.order] > 0]
+        spans = zip(states.tolist(), self.table.states[states].tolist(), strict=True)
+        return next(state for state, (start, size) in spans if row in self.table.members["row"][start : start + size])
+
     def rows(self) -> np.ndarray:
         """The rows that some policy can meet."""
         marks = np.zeros(len(self.table.rows), np.bool_)

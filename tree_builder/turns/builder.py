@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.evaluation.odds import with_odds
 from tree_builder.mdp.table import SharedTree
 from tree_builder.mdp.tree import NO_NODE, grown
 from tree_builder.rules.board import BOARD
@@ -17,12 +18,13 @@ NEW_ROOT = Edge(NO_NODE, 0, 1.0)
 
 
 class Preferences(NamedTuple):
-    """Known rewards, as fractions of a win."""
+    """Known rewards, as fractions of a win, and what a value is worth against this opponent."""
 
     per_bit: float  # for what a sense tells, which pays beyond the horizon
     whim: float  # the most by which a request is randomly disliked, so that near ties fall differently each game
     costs: Callable[[np.void, np.ndarray], np.ndarray] | None = None  # of a board's requests
     sense_whim: float = 0.0  # the temperature of a softmax by which the sense is in effect drawn
+    odds: float = 1.0  # of our winning an even position; every cell's odds are multiplied by it
 
 
 class Columns(NamedTuple):
@@ -42,6 +44,7 @@ class TurnTree(SharedTree):
         self.boards = np.zeros(1, BOARD)  # by row
         self.requests = np.zeros(1, MOVE)  # by cell
         self._evaluator, self._preferences, self._random = evaluator, preferences, random
+        self.odds = preferences.odds
         self._columns: dict[bytes, Columns] = {}
 
     def add_sense_state(
@@ -100,6 +103,8 @@ class TurnTree(SharedTree):
         new_boards, cells = boards.take(np.array(new, np.int64)), len(new) * len(requests)
         self.reserve(cells=cells, rows=len(new))
         fill_rows(self.table, new_boards, requests, first_group, self._evaluator.searchers, self._evaluator.value_scale)
+        values = self.table.cells["value"][first_cell : first_cell + cells]
+        values[:] = with_odds(values, self.odds)
         self.boards, self.requests = grown(self.boards, first_row + len(new)), grown(self.requests, first_cell + cells)
         self.boards[first_row : first_row + len(new)] = new_boards
         self.requests[first_cell : first_cell + cells] = np.tile(requests, len(new))

@@ -1,11 +1,12 @@
 """A rollout: take a board, play our move, let the opponent model reply, and play on by search."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.evaluation.odds import with_odds
 from tree_builder.evaluation.values import to_values
 from tree_builder.mdp.tree import grown
 from tree_builder.opponent import Opponent
@@ -28,19 +29,25 @@ class Rollouts:
         self._depths = np.array(depths)
         self._mercy = np.zeros(1)  # by cell
 
-    def __call__(self, cells: np.ndarray, deadline: Deadline) -> np.ndarray:
-        """The new value of each cell, or of as many of the first as the deadline allows."""
+    def __call__(
+        self, cells: np.ndarray, deadline: Deadline, meanwhile: Callable[[], None] | None = None
+    ) -> np.ndarray:
+        """The new value of each cell, or of as many of the first as the deadline allows.
+
+        `meanwhile` is work for this thread while others search.
+        """
         turn, evaluator = self._turn, self._evaluator
         records = turn.table.cells.take(cells)
         boards = turn.boards.take(records["row"])
         play_each(boards, turn.requests[cells])
-        scores = evaluator.crew.search(boards, self._depths[records["rung"]], deadline)
+        scores = evaluator.crew.search(boards, self._depths[records["rung"]], deadline, meanwhile)
 
         self._mercy = grown(self._mercy, len(turn.table.cells))
         fresh = np.flatnonzero(records["rung"][: len(scores)] == 0)
         if len(fresh) and self._trust:
             self._mercy[cells[fresh]] = self._trust * self._mercy_on(boards.take(fresh))
-        return 1 - to_values(scores, evaluator.value_scale) * (1 - self._mercy[cells[: len(scores)]])
+        theirs = with_odds(to_values(scores, evaluator.value_scale), 1 / turn.odds)
+        return 1 - theirs * (1 - self._mercy[cells[: len(scores)]])
 
     def _mercy_on(self, boards: np.ndarray) -> np.ndarray:
         choices = list_choices(boards)

@@ -29,7 +29,7 @@ class Parts(NamedTuple):
 
 
 @kernel
-def _refit(table: Table, changes: np.ndarray, parts: Parts) -> None:
+def _refit(table: Table, changes: np.ndarray, parts: Parts, shrinkage: tuple[float, float, float]) -> None:
     """One round of ridge regression by coordinates, from the last fit."""
     for kind in range(len(parts)):
         fitted = parts[kind].ravel()
@@ -41,27 +41,34 @@ def _refit(table: Table, changes: np.ndarray, parts: Parts) -> None:
             own[kind].residual += change.amount - own[COMMON].amount - own[ROW].amount - own[GROUP].amount
             own[kind].rollouts += 1
         for part in fitted:
-            part.amount = (part.residual + part.rollouts * part.amount) / (part.rollouts + SHRINKAGE[kind])
+            part.amount = (part.residual + part.rollouts * part.amount) / (part.rollouts + shrinkage[kind])
 
 
-class Corrections:
-    """Every rollout on one table so far, and the parts fitted to them."""
+class Effects:
+    """Changes to the cells of one table, and the parts fitted to them, apart for each rung."""
 
-    def __init__(self, rungs: int) -> None:
+    def __init__(self, rungs: int, shrinkage: tuple[float, float, float] = SHRINKAGE, rounds: int = 1) -> None:
         self.parts = Parts(*np.zeros((3, 1, rungs), PART))
-        self._changes = np.zeros(0, CHANGE)
+        self._changes, self._shrinkage, self._rounds = np.zeros(0, CHANGE), shrinkage, rounds
 
     def cover(self, table: Table) -> None:
         """Makes room for the rows and groups that the table has gained."""
         common, rows, groups = self.parts
         self.parts = Parts(common, grown(rows, table.used[0]["rows"]), grown(groups, table.used[0]["groups"]))
 
+    def add(self, table: Table, cells: np.ndarray, amounts: np.ndarray, rungs: np.ndarray) -> None:
+        changes = np.zeros(len(cells), CHANGE)
+        changes["amount"], changes["cell"], changes["rung"] = amounts, cells, rungs
+        self._changes = np.concatenate([self._changes, changes])
+        for _ in range(self._rounds):
+            _refit(table, self._changes, self.parts, self._shrinkage)
+
+
+class Corrections(Effects):
+    """Every rollout on one table so far."""
+
     def record(self, table: Table, cells: np.ndarray, values: np.ndarray) -> None:
         """Moves the cells up a rung, to their new values."""
-        changes = np.zeros(len(cells), CHANGE)
-        changes["amount"], changes["cell"] = values - table.cells["value"][cells], cells
-        changes["rung"] = table.cells["rung"][cells]
+        self.add(table, cells, values - table.cells["value"][cells], table.cells["rung"][cells])
         table.cells["value"][cells] = values
         table.cells["rung"][cells] += 1
-        self._changes = np.concatenate([self._changes, changes])
-        _refit(table, self._changes, self.parts)

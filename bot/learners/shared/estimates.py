@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.learners.shared.corrections import Parts
+from bot.learners.shared.frontier import Shifts, shift_of
 from bot.learners.shared.lifts import Lifts, lift_of
 from tree_builder.kernels import kernel
 from tree_builder.mdp.table import Table
@@ -21,6 +22,15 @@ class Ladder(NamedTuple):
     widths: np.ndarray  # how far a value on that rung may be from the top rung's
     costs: np.ndarray  # of the rollout that leaves the rung, the first being 1
     lift_share: float = 0.0  # of a lift's doubt, that counts towards a width
+    shift_share: float = 0.0  # of a shift's
+
+
+class Findings(NamedTuple):
+    """What each kind of work says about the cells that have not had it."""
+
+    corrections: Parts
+    shifts: Shifts
+    lifts: Lifts
 
 
 class Estimates(NamedTuple):
@@ -44,23 +54,26 @@ def _sums_above(parts: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def estimate_cells(
-    table: Table, rows: np.ndarray, parts: Parts, lifts: Lifts, ladder: Ladder, estimates: Estimates
-) -> None:
-    """Corrects each value by what the rungs above it have done to the others of its row and group, and lifts it."""
+def estimate_cells(table: Table, rows: np.ndarray, found: Findings, ladder: Ladder, estimates: Estimates) -> None:
+    """Corrects each value by what deeper rungs and later turns did to others of its row and group, and lifts it."""
+    parts = found.corrections
     common, by_row, by_group = _sums_above(parts.common)[0], _sums_above(parts.rows), _sums_above(parts.groups)
     for row in rows:
         for index in range(table.rows[row].start, table.rows[row].start + table.rows[row].length):
-            cell = table.cells[table.cells[index].source]
-            value, width, rung = cell.value, 0.0, cell.rung
+            source = table.cells[index].source
+            cell, correction, width = table.cells[source], 0.0, 0.0
+            value, rung = cell.value, cell.rung
+            openness = WIDTH_AT_THE_ENDS + (1 - WIDTH_AT_THE_ENDS) * 4 * value * (1 - value)
+            if ladder.shift_share:
+                correction, doubt = shift_of(table, found.shifts, source)
+                width = openness * doubt * ladder.shift_share
             if rung < len(ladder.widths):
-                openness = WIDTH_AT_THE_ENDS + (1 - WIDTH_AT_THE_ENDS) * 4 * value * (1 - value)
                 novelty = 1 / np.sqrt(1 + parts.groups[cell.group, rung].rollouts)
-                width = ladder.widths[rung] * openness * (1 - GROUP_SHARE + GROUP_SHARE * novelty)
-                fading = min(min(value, 1 - value) / FADING_DISTANCE, 1.0)
-                value += fading * (common[rung] + by_row[row, rung] + by_group[cell.group, rung])
-                value = min(max(value, 0.0), 1.0)
-            lift, doubt = lift_of(table, lifts, table.cells[index].source)
+                width += ladder.widths[rung] * openness * (1 - GROUP_SHARE + GROUP_SHARE * novelty)
+                correction += common[rung] + by_row[row, rung] + by_group[cell.group, rung]
+            fading = min(min(value, 1 - value) / FADING_DISTANCE, 1.0)
+            value = min(max(value + fading * correction, 0.0), 1.0)
+            lift, doubt = lift_of(table, found.lifts, source)
             width += (1 - value) * doubt * ladder.lift_share
             estimates.lifted[index] = (1 - value) * lift
             value += (1 - value) * lift

@@ -22,7 +22,12 @@ class EvenLearner(SharedLearner):
         self._cells = own[np.argsort(-weights[cells["row"][own]], kind="stable")]
 
     def _is_settled(self, contest: Contest) -> bool:
-        return not len(self._queue(contest)) and not (self._survey.is_on and self._pick_row(contest) is not None)
+        return not len(self._queue(contest)) and not self._due_chore(contest, idle=True)
+
+    def _pick_edge(self, contest: Contest) -> int | None:
+        needs = np.zeros(len(self._weights))
+        needs[self._cells] = self._weights[self._cells]
+        return self._frontier.best_cell(self._shared.table, needs)
 
     def _pick_row(self, contest: Contest) -> int | None:
         return self._survey.best_row(self._shared.table, self._weights)

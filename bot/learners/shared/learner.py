@@ -5,6 +5,7 @@ challenger is the policy with the highest upper bound on its advantage over the 
 leader's cells take their lower bounds and all other cells their upper bounds.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,23 +15,29 @@ import numpy as np
 from bot.budget import Budget
 from bot.decision import Option, Stop
 from bot.learners.shared.corrections import Corrections
-from bot.learners.shared.estimates import Estimates, Ladder, estimate_cells
+from bot.learners.shared.estimates import Estimates, Findings, Ladder, estimate_cells
+from bot.learners.shared.frontier import EdgeRollouts, Frontier
 from bot.learners.shared.lifts import RowRollouts, Survey
 from tree_builder.deadline import Deadline
 from tree_builder.kernels import kernel
 from tree_builder.mdp.policies import Arm, Policies
 from tree_builder.mdp.table import EXACT, SharedTree, Table
 
-RollOut = Callable[[np.ndarray, Deadline], np.ndarray]
+# Its last argument is work for the calling thread while other threads search.
+RollOut = Callable[[np.ndarray, Deadline, Callable[[], None] | None], np.ndarray]
+Chore = Callable[[Deadline], float]  # returns its cost
 
 # A batch is worth at least this many rollouts, and one more for so many members, so that passes stay a small cost.
 SMALLEST_BATCH, MEMBERS_PER_ROLLOUT = 6, 2000
 # Threads wait for a batch's longest rollout, so each is given work worth this many of the dearest. More keeps them
 # busier, but on cells that matter less.
 DEAREST_PER_THREAD = 3
+# And no less than this, which takes as long as a chore.
+LEAST_BESIDE_A_CHORE = 60
 # Narrow bounds spend a small budget best, but rule out too much to stop on. So each share of the widths is settled
 # before the next is tried.
 WIDTH_SHARES = (0.25, 0.35, 0.5, 0.7, 1.0)
+ROLLOUTS_BEFORE_EXTENDING = 100
 
 
 class Outcome(NamedTuple):
@@ -75,42 +82,67 @@ class SharedLearner:
         tolerance: float,
         threads: int = 1,
         rows: RowRollouts | None = None,
+        edges: EdgeRollouts | None = None,
     ) -> None:
         self._shared, self._roll_out, self._ladder, self._tolerance = shared, roll_out, ladder, tolerance
         self._threads = threads
-        self._corrections, self._survey = Corrections(len(ladder.widths)), Survey(rows)
+        self._corrections, self._survey, self._frontier = Corrections(len(ladder.widths)), Survey(rows), Frontier(edges)
 
     def learn(self, root: int, budget: Budget) -> Outcome:
         self._focus(root)
-        self._survey.start()
-        spent = 0.0
+        self._budget, self._spent = budget, 0.0
+        self._survey.account.start()
+        self._frontier.account.start()
         for share in WIDTH_SHARES:
-            leader, stop, more = self._settle(share, budget.less(spent), spent)
-            spent += more
+            leader, stop = self._settle(share)
             if stop != "settled":
                 break
-        return Outcome(leader, stop, spent)
+        return Outcome(leader, stop, self._spent)
 
-    def _settle(self, share: float, budget: Budget, earlier: float) -> Outcome:
-        """`earlier` is what this call of `learn` has spent before."""
+    def _settle(self, share: float) -> tuple[Arm, Stop]:
         members = int(self._shared.table.states["length"][self._policies.order].sum())
-        spent, contest = 0.0, self.contest(share)
+        budget, contest = self._budget, self.contest(share)
+        batch, allowed = SMALLEST_BATCH + members / MEMBERS_PER_ROLLOUT, budget.rollouts
         while not self._is_settled(contest):
             if budget.deadline.passed():
-                return Outcome(contest.leader, "time", spent)
-            cells, costs = self._pick(contest, SMALLEST_BATCH + members / MEMBERS_PER_ROLLOUT, budget.rollouts - spent)
-            row_is_due = self._survey.is_due(earlier + spent, budget.less(spent), idle=not len(cells))
-            if row_is_due and (row := self._pick_row(contest)) is not None:
-                spent += self._survey.roll_out(self._shared.table, row, budget.deadline)
-            elif not len(cells):
-                return Outcome(contest.leader, "time" if budget.rollouts == math.inf else "rollouts", spent)
-            elif len(values := self._roll_out(cells, budget.deadline)):
-                self._corrections.record(self._shared.table, cells[: len(values)], values)
-                spent += float(costs[: len(values)].sum())
-            else:
-                return Outcome(contest.leader, "time", spent)
+                return contest.leader, "time"
+            chore = self._due_chore(contest)
+            wanted = max(batch, LEAST_BESIDE_A_CHORE * (self._threads - 1)) if chore else batch
+            cells, costs = self._pick(contest, wanted, allowed - self._spent)
+            if not len(cells):
+                if not (chore := chore or self._due_chore(contest, idle=True)):
+                    return contest.leader, "time" if allowed == math.inf else "rollouts"
+                self._spent += chore(budget.deadline)
+            elif chore and self._threads == 1:
+                self._spent += chore(budget.deadline)
+            elif not self._run_batch(cells, costs, functools.partial(self._do_chores, contest) if chore else None):
+                return contest.leader, "time"
             contest = self.contest(share, contest)
-        return Outcome(contest.leader, "settled", spent)
+        return contest.leader, "settled"
+
+    def _run_batch(self, cells: np.ndarray, costs: np.ndarray, meanwhile: Callable[[], None] | None) -> bool:
+        """False if there was time for none of them. They are charged ahead, so that chores can keep up with them."""
+        self._spent += float(costs.sum())
+        values = self._roll_out(cells, self._budget.deadline, meanwhile)
+        self._spent -= float(costs[len(values) :].sum())
+        self._corrections.record(self._shared.table, cells[: len(values)], values)
+        return bool(len(values))
+
+    def _do_chores(self, contest: Contest) -> None:
+        while not self._budget.deadline.passed() and (chore := self._due_chore(contest)):
+            self._spent += chore(self._budget.deadline)
+
+    def _due_chore(self, contest: Contest, idle: bool = False) -> Chore | None:
+        """A row's self-play or an edge's extension, if either is short of its share or else no cell wants the work."""
+        table, spent, left = self._shared.table, self._spent, self._budget.less(self._spent)
+        if self._survey.account.is_due(spent, left, idle) and (row := self._pick_row(contest)) is not None:
+            return functools.partial(self._survey.roll_out, table, row)
+        # Until the first turn has had some rollouts, its leader is not worth extending.
+        is_due = self._frontier.account.is_due(spent - ROLLOUTS_BEFORE_EXTENDING, left, idle)
+        if is_due and (cell := self._pick_edge(contest)) is not None:
+            state = self._policies.last_state(contest.leader.values.policy, int(table.cells[cell]["row"]))
+            return functools.partial(self._frontier.extend, table, state, cell)
+        return None
 
     def contest(self, share: float = 1.0, last: Contest | None = None) -> Contest:
         """At the root last learned, with that share of the widths. The arrays of `last` are used again."""
@@ -139,9 +171,10 @@ class SharedLearner:
         return options
 
     def _estimate(self, share: float) -> None:
-        ladder = Ladder(share * self._ladder.widths, self._ladder.costs, share * self._survey.is_on)
-        parts, lifts = self._corrections.parts, self._survey.lifts
-        estimate_cells(self._shared.table, self._rows, parts, lifts, ladder, self.estimates)
+        widths, costs = share * self._ladder.widths, self._ladder.costs
+        ladder = Ladder(widths, costs, share * self._survey.is_on, share * self._frontier.is_on)
+        found = Findings(self._corrections.parts, self._frontier.shifts, self._survey.lifts)
+        estimate_cells(self._shared.table, self._rows, found, ladder, self.estimates)
 
     def _focus(self, root: int) -> None:
         table = self._shared.table
@@ -152,6 +185,7 @@ class SharedLearner:
         self._bounds = np.zeros(cells, np.float32)
         self._corrections.cover(table)
         self._survey.cover(table)
+        self._frontier.cover(table)
 
     def _is_settled(self, contest: Contest) -> bool:
         return contest.advantage <= self._tolerance
@@ -169,6 +203,10 @@ class SharedLearner:
         """Of the rows that have not been rolled out, the one where the two policies differ most."""
         difference = np.abs(contest.leader.usage - contest.challenger.usage)
         return self._survey.best_row(self._shared.table, difference * (self.estimates.upper - self.estimates.lower))
+
+    def _pick_edge(self, contest: Contest) -> int | None:
+        """The cell to extend: of those that have not been, the one where the two policies differ most."""
+        return self._frontier.best_cell(self._shared.table, np.abs(contest.leader.usage - contest.challenger.usage))
 
     def _costs(self, cells: np.ndarray) -> np.ndarray:
         return self._ladder.costs[self._shared.table.cells["rung"][cells]]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.budget import Budget
+from bot.learners.shared.account import CLOSED, Account
 from tree_builder.deadline import Deadline
 from tree_builder.kernels import inline
 from tree_builder.mdp.table import EXACT, Table
@@ -47,22 +47,13 @@ class Survey:
 
     def __init__(self, rollouts: RowRollouts | None) -> None:
         self.lifts = Lifts(np.zeros(1), np.zeros(1, np.bool_), np.zeros(1, TALLY))
-        self.is_on, self._rollouts, self._spent = rollouts is not None, rollouts, 0.0
+        self.is_on, self._rollouts = rollouts is not None, rollouts
+        self.account = Account(rollouts.cost, rollouts.share) if rollouts else CLOSED
 
     def cover(self, table: Table) -> None:
         """Makes room for what the table has gained."""
         used, (cells, done, groups) = table.used[0], self.lifts
         self.lifts = Lifts(grown(cells, used["cells"]), grown(done, used["rows"]), grown(groups, used["groups"]))
-
-    def start(self) -> None:
-        """Opens the account of a new budget."""
-        self._spent = 0.0
-
-    def is_due(self, spent: float, left: Budget, idle: bool = False) -> bool:
-        """Whether a row comes next, when so much is spent in all. `idle` says that no cell wants the work."""
-        if not self._rollouts or self._rollouts.cost > left.expected_rollouts():
-            return False
-        return idle or self._spent <= self._rollouts.share * spent
 
     def best_row(self, table: Table, needs: np.ndarray) -> int | None:
         """The row that is not done and whose cells have the most need, if any has some."""
@@ -83,5 +74,4 @@ class Survey:
         tallies["count"][groups] += 1
         tallies["sum"][groups] += found
         tallies["squares"][groups] += found**2
-        self._spent += self._rollouts.cost
-        return self._rollouts.cost
+        return self.account.charge()

@@ -19,7 +19,7 @@ from matches.outputs import claimed
 from matches.sparring.habitual import Habitual
 from tests.matches.arena.scripted_bots import write_bot
 from tests.support import SeededRandom, play, quick_settings
-from tree_builder.evaluation.weights import load_network, save_network
+from tree_builder.evaluation.weights import Valuation, load_network, save_valuation
 
 SENSES, MOVES = ["b7", "e7"], ["e2e4", "d2d4", "c2c4"]
 
@@ -100,11 +100,11 @@ def test_a_book_is_learned_extended_checked_and_played(tmp_path):
 def test_a_book_is_not_extended_with_another_network(tmp_path, monkeypatch):
     (tmp_path / "mine.toml").write_text('rollouts_per_turn = 10\nnetwork = "mine.npz"')
     monkeypatch.setenv("BARRELEYE_CONFIG", str(tmp_path / "mine.toml"))
-    save_network(network := load_network(), tmp_path / "mine.npz")
+    save_valuation(Valuation(network := load_network()), tmp_path / "mine.npz")
     command = ["--opponent", "model:passive", "--turns", 1, "--checks", 2, "--out", tmp_path / "book.json"]
     assert "No gain is shown" in run(*command, "--rollouts", 1).stdout
     network["output_bias"] += 1
-    save_network(network, tmp_path / "mine.npz")
+    save_valuation(Valuation(network), tmp_path / "mine.npz")
     refusal = run(*command, "--rollouts", 2)
     assert refusal.exit_code == 1 and "\n  files network mine.npz" in refusal.stderr
 

@@ -1,0 +1,82 @@
+"""Calibrates the bot's value as a chance of winning, on its games against itself."""
+
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import chess
+import numpy as np
+from reconchess import LocalGame, play_local_game
+
+from bot.budget import Budget
+from bot.decision import Decision
+from bot.player import Barreleye
+from bot.settings import Settings
+from matches.arena.schedule import derived_seed
+from matches.training.value_parts import Arrays
+from tree_builder.evaluation.odds import UNCALIBRATED, Calibration
+from tree_builder.evaluation.weights import Valuation, save_valuation
+from tree_builder.files import array_of
+
+ROLLOUTS_PER_TURN, LONGEST_GAME = 200, 150
+VALUE_UNIT = 10_000
+# A few games cannot move the calibration far from none: it is held there as by a normal prior of this precision.
+STIFFNESS, NEWTON_STEPS, LEAST_SLOPE = 20.0, 25, 0.1
+
+
+class Order(NamedTuple):
+    valuation: Valuation
+    seed: int
+    number: int
+    longest: int  # in turns
+
+
+class _Noting(Barreleye):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.values: list[float] = []
+
+    def _plan_move(self, budget: Budget, permitted: list[chess.Move]) -> tuple[chess.Move | None, Decision | None]:
+        move, decision = super()._plan_move(budget, permitted)
+        if decision:
+            self.values.append(decision.options[0].value)
+        return move, decision
+
+
+def play_twins(order: Order) -> Arrays:
+    """The value of every move that either side chose, and the half points that it went on to score."""
+    with tempfile.TemporaryDirectory() as folder:
+        save_valuation(order.valuation, path := Path(folder) / "network.npz")
+        seeds = (derived_seed(order.seed, 2 * order.number + side) for side in range(2))
+        white, black = (_Noting(Settings(network=path, rollouts_per_turn=ROLLOUTS_PER_TURN, seed=n)) for n in seeds)
+        game = LocalGame(seconds_per_player=None, full_turn_limit=order.longest)
+        winner = play_local_game(white, black, game)[0]
+    points = 1 if winner is None else 2 * winner
+    values = np.round(VALUE_UNIT * np.array(white.values + black.values)).astype(np.int16)
+    return {"values": values, "points": np.repeat([points, 2 - points], [len(white.values), len(black.values)])}
+
+
+def check_game(stored: Arrays) -> Arrays:
+    shape = (np.size(stored.get("values", ())),)
+    return {name: array_of(stored, name, shape, np.int16) for name in ("values", "points")}
+
+
+def _pooled(games: list[Arrays]) -> tuple[np.ndarray, np.ndarray]:
+    values, points = (np.concatenate([game[name] for game in games]) for name in ("values", "points"))
+    return values.clip(1, VALUE_UNIT - 1) / VALUE_UNIT, points / 2
+
+
+def fit_calibration(games: list[Arrays]) -> Calibration:
+    """Logistic regression of the results on the values' log-odds."""
+    values, scores = _pooled(games)
+    inputs, fit = np.column_stack([np.ones(len(values)), np.log(values / (1 - values))]), np.array(UNCALIBRATED)
+    for _ in range(NEWTON_STEPS):
+        chances = Calibration(*fit).chance(values)
+        curvature = inputs.T * (chances * (1 - chances)) @ inputs + STIFFNESS * np.eye(2)
+        fit += np.linalg.solve(curvature, inputs.T @ (scores - chances) - STIFFNESS * (fit - UNCALIBRATED)) / 2
+    return Calibration(float(fit[0]), max(float(fit[1]), LEAST_SLOPE))
+
+
+def brier_score(games: list[Arrays], calibration: Calibration) -> float:
+    values, scores = _pooled(games)
+    return float(np.mean((calibration.chance(values) - scores) ** 2))

@@ -1,0 +1,102 @@
+"""Self-play past the first turn: each side in turn studies its moves against what the other can know."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from opponent_models.planning.minds import MindMixture, blank_minds
+from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.opponent import PlanningOpponent
+from opponent_models.planning.sly import sly_odds
+from opponent_models.planning.solving import OutOfTimeError
+from opponent_models.planning.study import Student, Study
+from tree_builder.belief.observations import played
+from tree_builder.deadline import Deadline
+from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.opponent import Opponent, Swing
+from tree_builder.rules.move_lists import list_choices
+from tree_builder.rules.moves import Move, captures_king
+
+# How often we are taken to prefer the moves that go unseen, as `sly` does.
+OUR_SLYNESS = 0.5
+
+
+class Ply(NamedTuple):
+    given: float  # the share of its value that the answer is expected to give away
+    move: Move  # the likeliest
+    view: Mirror  # what the side that answers then believes of the mover's pieces
+
+
+def expected_gain(study: Study, habits: np.ndarray, gains: np.ndarray, slyness: float) -> tuple[float, np.ndarray]:
+    """For a mover that follows its habits, but so often plays as `sly` does.
+
+    Returns the share of the way to a win by which it does better than if every move were seen; and its moves' chances.
+    """
+
+    def play(gains: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = sly_odds(habits, study.values, gains, np.array([0, len(habits)]))
+        chances = (1 - slyness) * habits / habits.sum() + slyness * odds / odds.sum()
+        return float(chances @ ((1 - study.values) * (1 - gains))), chances
+
+    (left, chances), (left_if_seen, _) = play(gains), play(np.zeros(len(gains)))
+    return max(1 - left / left_if_seen, 0.0), chances
+
+
+def _ply(study: Study, habits: np.ndarray, gains: np.ndarray, slyness: float) -> Ply:
+    given, chances = expected_gain(study, habits, gains, slyness)
+    move = int(study.moves[chances.argmax()])
+    return Ply(given, move, study.mirror_after(move))
+
+
+class Lookahead:
+    """Meets Foresight. The opponent is the first turn's, and `habits` is what we are expected to play later on.
+
+    What our later moves win unseen counts `trust` times. Against an opponent without a mirror they win nothing.
+    """
+
+    def __init__(self, evaluator: Evaluator, opponent: Opponent, habits: Opponent, trust: float) -> None:
+        self._opponent, self._habits, self._trust = opponent, habits, trust
+        self._planning = opponent.sight if trust and isinstance(opponent.sight, PlanningOpponent) else None
+        self._minds = MindMixture(blank_minds())
+        self._our_mind = self._minds.only("planner")
+        self._student = Student(evaluator, opponent, self._minds.minds)
+
+    def swing(
+        self, boards: np.ndarray, weights: np.ndarray, taken: Move, turns: int, deadline: Deadline
+    ) -> Swing | None:
+        try:
+            return self._swing(boards, weights, taken, turns, deadline)
+        except OutOfTimeError:
+            return None
+
+    def _swing(self, boards: np.ndarray, weights: np.ndarray, taken: Move, turns: int, deadline: Deadline) -> Swing:
+        """Every move of a ply counts, by its chance. The line goes on with the likeliest."""
+        mirror = self._planning.study(boards[0], deadline).mirror_after(taken) if self._planning else Mirror()
+        boards, lost, won = played(boards, taken), 0.0, 0.0
+        for _ in range(turns):
+            theirs = self._their_ply(boards, weights, deadline)
+            lost += theirs.given * (1 - lost)
+            if captures_king(boards[0], theirs.move):
+                break
+            board = played(boards[:1], theirs.move)
+            ours = self._our_ply(board, mirror, deadline)
+            won += ours.given * (1 - won)
+            if captures_king(board[0], ours.move):
+                break
+            mirror, (boards, weights) = ours.view, theirs.view.beside(played(board, ours.move)[0])
+        return Swing(lost, won)
+
+    def _their_ply(self, boards: np.ndarray, weights: np.ndarray, deadline: Deadline) -> Ply:
+        """With our sense and move after it."""
+        opponent, study = self._opponent, self._student.study(boards, weights, self._our_mind, deadline)
+        chances = opponent.joint(boards[:1], list_choices(boards[:1])).sum(axis=1)
+        slyness = dict(zip(opponent.names, opponent.shares.tolist(), strict=True)).get("sly", 0.0)
+        return _ply(study, chances, self._minds.planned(study.gains) @ self._our_mind, slyness)
+
+    def _our_ply(self, board: np.ndarray, mirror: Mirror, deadline: Deadline) -> Ply:
+        choices = list_choices(board)
+        chances = self._habits.joint(board, choices).sum(axis=1)
+        if not self._planning:
+            return Ply(0.0, int(choices.moves[chances.argmax()]), Mirror())
+        study = self._planning.study(board[0], deadline, mirror)
+        return _ply(study, chances, np.minimum(self._trust * self._planning.gains(study), 1), OUR_SLYNESS)

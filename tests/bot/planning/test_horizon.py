@@ -1,0 +1,95 @@
+import chess
+import numpy as np
+import pytest
+
+from bot.budget import Budget
+from bot.parts import assemble
+from bot.planning.unseen import lookahead
+from opponent_models.planning.study import Student
+from tests.support import candidates_of, quick_settings
+from tree_builder.deadline import NEVER, Deadline
+from tree_builder.rules.convert import pack_boards, pack_move, unpack_move
+from tree_builder.turns.builder import Preferences, TurnTree
+from tree_builder.turns.extensions import Extensions
+
+# The king must defend the rook. On c3 it stands where any step of Black's king uncovers a check.
+AMBUSH = "8/8/p7/1p6/8/1P2k2r/PK1R3P/8 w - -"
+# Ng4 adds a knight's check to the rook's, and one sense cannot cover both.
+PREPARATION = "4k3/1pp1p1p1/1p1p4/6p1/8/4N3/5PPP/R5K1 w - -"
+
+
+def code(uci):
+    return pack_move(chess.Move.from_uci(uci))
+
+
+def parts_of(fen, **changes):
+    settings = quick_settings(whim=0.0, **changes)
+    parts = assemble(settings, chess.Board(fen), chess.WHITE, 0)
+    return parts, lookahead(settings, parts.evaluator, parts.opponent)
+
+
+def chosen(fen, rollouts, **changes):
+    _, _, belief, planner = parts_of(fen, **changes)[0]
+    planner.skip_sense(belief.candidates)
+    return unpack_move(planner.choose_move(belief.candidates, Budget(rollouts)).action)
+
+
+def swing(fen, move, turns=1, deadline=NEVER, **changes):
+    boards = pack_boards([chess.Board(fen)])
+    return parts_of(fen, **changes)[1].swing(boards, np.ones(1), code(move), turns, deadline)
+
+
+def checks_after(fen, move):
+    board = chess.Board(fen)
+    board.push(move)
+    return sum(map(board.gives_check, board.legal_moves))
+
+
+def test_two_turns_see_the_checks_that_one_turn_walks_into():
+    one, two = (chosen(AMBUSH, 2000, horizon=horizon) for horizon in (1, 2))
+    assert checks_after(AMBUSH, one) >= 3
+    assert checks_after(AMBUSH, two) <= 1
+
+
+def test_a_move_that_prepares_two_threats_wins_more_in_the_second_turn():
+    assert swing(PREPARATION, "e3g4").won > swing(PREPARATION, "e3f1").won + 0.02
+
+
+def test_a_third_turn_adds_to_what_the_second_found():
+    two, three = (swing(AMBUSH, "b2c2", turns) for turns in (1, 2))
+    assert three.lost > two.lost
+    assert three.won > two.won
+
+
+@pytest.mark.parametrize("changes", [{"model_trust": 0.0}, {"opponent_model": "softmax"}], ids=str)
+def test_one_who_sees_the_board_gives_nothing_away_later_either(changes):
+    assert swing(PREPARATION, "e3g4", **changes).won == 0
+
+
+def test_an_extension_gives_way_when_time_is_short():
+    assert swing(AMBUSH, "b2c2", deadline=Deadline(lambda: 0.0)) is None
+
+
+@pytest.mark.parametrize("boards", [1, 2])
+def test_a_second_turn_on_few_boards_does_not_raise_the_value(boards):
+    (evaluator, *_), foresight = parts_of(AMBUSH, opponent_model="uniform")
+    turn = TurnTree(evaluator, Preferences(per_bit=0, whim=0), random := np.random.default_rng(0))
+    state = turn.add_move_state(*candidates_of([AMBUSH, AMBUSH.replace("p7", "1p6")][:boards])[:2])
+    cells = turn.table.cells[: turn.table.used[0]["cells"]]
+    open_cells = np.flatnonzero((cells["source"] == np.arange(len(cells))) & (cells["rung"] == 0))
+    shifts = [Extensions(turn, foresight, 1, random)(state, cell, NEVER) for cell in open_cells]
+    assert min(shifts) < -0.005
+    assert max(shifts) <= 0
+
+
+def test_what_an_extension_worked_out_serves_the_next_turn(monkeypatch):
+    parts, foresight = parts_of(PREPARATION, rollouts_per_turn=100)
+    studied, study = [], Student.study
+    monkeypatch.setattr(Student, "study", lambda *given: studied.append(given[1][0]) or study(*given))
+    foresight.swing(parts.belief.candidates.boards, np.ones(1), code("e3g4"), 1, NEVER)
+    parts.opponent.sight.moved(parts.belief.candidates, code("e3g4"))
+    next_board = studied[-1]
+    parts.opponent.sight.anticipate(NEVER)
+    studied.clear()
+    assert parts.opponent.sight.outlook(next_board, NEVER).gains.any()
+    assert not studied
