@@ -159,7 +159,7 @@ class Settings(BaseModel):
         default=None, description="A file from `barreleye train`, instead of the shipped network."
     )
     value_scale: Annotated[float, Tunable(200, 1500, log=True)] = Field(
-        default=600.0, ge=50, le=5000, description="The centipawns that are worth a value of 0.82."
+        default=500.0, ge=50, le=5000, description="The centipawns that are worth a value of 0.82."
     )
     rating_edge: float = Field(
         default=150.0, ge=-400, le=800, description="How many Elo stronger we take ourselves to be. More risks less."

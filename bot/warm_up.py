@@ -23,7 +23,7 @@ from tree_builder.rules.senses import WINDOWS, to_sighting
 
 # Waiting for another process's compile is quicker than competing with it for the cores.
 LONGEST_WAIT = 300
-ROLLOUTS, ROLLOUTS_WITH_AN_EXTENSION = 110, 500
+ROLLOUTS, ROLLOUTS_WITH_AN_EXTENSION = 110, 600
 
 
 def _rehearse(learner: str, horizon: int) -> None:

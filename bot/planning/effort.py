@@ -3,8 +3,9 @@
 import numpy as np
 
 from bot.budget import Budget
-from bot.learners.shared.estimates import Ladder
+from bot.learners.shared.estimates import UNFADED, Ladder
 from bot.settings import Settings
+from tree_builder.evaluation.odds import with_odds
 from tree_builder.rules.move_lists import requested_moves
 
 FEWEST_BOARDS = 24
@@ -15,10 +16,11 @@ COST_PER_PLY = 1.75
 COMFORTABLE_VALUE, ROLLOUTS_ALWAYS_ALLOWED = 0.65, 600
 
 
-def make_ladder(settings: Settings) -> Ladder:
+def make_ladder(settings: Settings, odds: float = 1.0) -> Ladder:
     depths = np.array(settings.rollout_depths)
     widths = settings.bound_width * settings.bound_decay ** np.arange(len(depths))
-    return Ladder(widths, COST_PER_PLY ** (depths - depths[0]))
+    low, high = (with_odds(value, odds) for value in UNFADED)
+    return Ladder(widths, COST_PER_PLY ** (depths - depths[0]), (low, high))
 
 
 def worth_spending(budget: Budget, value: float) -> Budget:

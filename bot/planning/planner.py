@@ -77,7 +77,8 @@ class TreePlanner:
         self._self_play = self_play(settings, self._turn, self._opponent)
         rows = row_rollouts(settings, self._self_play)
         edges = edge_rollouts(settings, self._turn, self._lookahead, self._random)
-        self._learner = learner(self._turn, rollouts, make_ladder(settings), settings.tolerance, threads, rows, edges)
+        ladder = make_ladder(settings, odds)
+        self._learner = learner(self._turn, rollouts, ladder, settings.tolerance, threads, rows, edges)
         self._sample = sample_boards(
             candidates, tree_size(self._settings, budget, candidates.boards[0]), self._caution, self._random
         )

@@ -13,7 +13,7 @@ USUAL_BELIEF_BITS = 8
 # A varied opening is enough to keep games from repeating, and later on a whim only costs.
 WHIM_KEPT_PER_TURN, LEAST_WHIM = 0.8, 0.1
 # A sense that is always the best one can be foreseen, and played around.
-SENSE_WHIM = 0.002
+SENSE_WHIM = 0.001
 
 
 def preferences(

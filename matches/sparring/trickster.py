@@ -12,6 +12,7 @@ TRICKS = {
     "largest_gamble": 1.0,
     "rating_edge": 0.0,
     "horizon": 1,
+    "value_scale": 600.0,
     "information_value": 0.01,
 }
 

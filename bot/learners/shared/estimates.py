@@ -10,8 +10,8 @@ from bot.learners.shared.lifts import Lifts, lift_of
 from tree_builder.kernels import kernel
 from tree_builder.mdp.table import Table
 
-# Near 0 and 1 a value is surer: its width shrinks to this share, and within this distance corrections fade out.
-WIDTH_AT_THE_ENDS, FADING_DISTANCE = 0.3, 0.1
+# Near 0 and 1 a value is surer: its width shrinks to this share, and beyond these values corrections fade out.
+WIDTH_AT_THE_ENDS, UNFADED = 0.3, (0.1, 0.9)
 # The share of a width that rollouts on other cells of the group can remove.
 GROUP_SHARE = 0.5
 
@@ -21,6 +21,7 @@ class Ladder(NamedTuple):
 
     widths: np.ndarray  # how far a value on that rung may be from the top rung's
     costs: np.ndarray  # of the rollout that leaves the rung, the first being 1
+    unfaded: tuple[float, float] = UNFADED
     lift_share: float = 0.0  # of a lift's doubt, that counts towards a width
     shift_share: float = 0.0  # of a shift's
 
@@ -71,7 +72,7 @@ def estimate_cells(table: Table, rows: np.ndarray, found: Findings, ladder: Ladd
                 novelty = 1 / np.sqrt(1 + parts.groups[cell.group, rung].rollouts)
                 width += ladder.widths[rung] * openness * (1 - GROUP_SHARE + GROUP_SHARE * novelty)
                 correction += common[rung] + by_row[row, rung] + by_group[cell.group, rung]
-            fading = min(min(value, 1 - value) / FADING_DISTANCE, 1.0)
+            fading = min(value / ladder.unfaded[0], (1 - value) / (1 - ladder.unfaded[1]), 1.0)
             value = min(max(value + fading * correction, 0.0), 1.0)
             lift, doubt = lift_of(table, found.lifts, source)
             width += (1 - value) * doubt * ladder.lift_share

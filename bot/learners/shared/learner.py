@@ -37,7 +37,7 @@ LEAST_BESIDE_A_CHORE = 60
 # Narrow bounds spend a small budget best, but rule out too much to stop on. So each share of the widths is settled
 # before the next is tried.
 WIDTH_SHARES = (0.25, 0.35, 0.5, 0.7, 1.0)
-ROLLOUTS_BEFORE_EXTENDING = 100
+ROLLOUTS_BEFORE_EXTENDING = 200
 
 
 class Outcome(NamedTuple):
@@ -171,8 +171,8 @@ class SharedLearner:
         return options
 
     def _estimate(self, share: float) -> None:
-        widths, costs = share * self._ladder.widths, self._ladder.costs
-        ladder = Ladder(widths, costs, share * self._survey.is_on, share * self._frontier.is_on)
+        widths, costs, unfaded = share * self._ladder.widths, self._ladder.costs, self._ladder.unfaded
+        ladder = Ladder(widths, costs, unfaded, share * self._survey.is_on, share * self._frontier.is_on)
         found = Findings(self._corrections.parts, self._frontier.shifts, self._survey.lifts)
         estimate_cells(self._shared.table, self._rows, found, ladder, self.estimates)
 

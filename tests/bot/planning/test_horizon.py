@@ -8,6 +8,7 @@ from bot.planning.unseen import lookahead
 from opponent_models.planning.study import Student
 from tests.support import candidates_of, quick_settings
 from tree_builder.deadline import NEVER, Deadline
+from tree_builder.evaluation.weights import Valuation, load_valuation, save_valuation
 from tree_builder.rules.convert import pack_boards, pack_move, unpack_move
 from tree_builder.turns.builder import Preferences, TurnTree
 from tree_builder.turns.extensions import Extensions
@@ -45,8 +46,10 @@ def checks_after(fen, move):
     return sum(map(board.gives_check, board.legal_moves))
 
 
-def test_two_turns_see_the_checks_that_one_turn_walks_into():
-    one, two = (chosen(AMBUSH, 2000, horizon=horizon) for horizon in (1, 2))
+def test_two_turns_see_the_checks_that_one_turn_walks_into(tmp_path):
+    # The residual knows such ambushes too, so this network has only its chess.
+    save_valuation(Valuation(load_valuation().chess), network := tmp_path / "chess.npz")
+    one, two = (chosen(AMBUSH, 2000, horizon=horizon, network=network) for horizon in (1, 2))
     assert checks_after(AMBUSH, one) >= 3
     assert checks_after(AMBUSH, two) <= 1
 

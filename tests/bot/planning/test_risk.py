@@ -28,7 +28,7 @@ def test_odds_are_undone_by_their_inverse_and_leave_a_sure_result_alone():
 @pytest.mark.parametrize(("edge", "takes"), [(0.0, True), (500.0, False)])
 def test_a_gamble_that_is_good_between_equals_is_bad_for_the_stronger_side(edge, takes):
     option = best_option([FREE, PINNED], [0.8, 0.2], rating_edge=edge)
-    assert (unpack_move(option.action).uci() == "e2d4") == takes
+    assert (str(unpack_move(option.action)) == "e2d4") == takes
 
 
 def test_a_reported_value_does_not_depend_on_the_edge():

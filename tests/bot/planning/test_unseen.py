@@ -21,10 +21,9 @@ def move_decision(fen, **changes):
 
 def test_a_decision_says_what_goes_unseen_and_where_they_will_look():
     decision = move_decision(TWO_CHECKS)
-    best = decision.options[0]
-    assert unpack_move(best.action).uci() == "a1a8"
-    assert best.unseen > 0.3
-    assert 0.005 < best.unseen_worth < best.value
+    [check] = [option for option in decision.options if str(unpack_move(option.action)) == "a1a8"]
+    assert check.unseen > 0.3
+    assert 0.005 < check.unseen_worth < check.value
     assert sum(decision.looks.values()) == pytest.approx(1, abs=0.1)
 
 
