@@ -5,13 +5,10 @@ import functools
 
 import chess
 import filelock
-from numpy.random import default_rng
 
 from bot.budget import Budget
 from bot.parts import assemble
 from bot.settings import Settings
-from tree_builder.belief.belief import Belief
-from tree_builder.belief.expansion import Limits
 from tree_builder.belief.hindsight import retrace
 from tree_builder.belief.observations import MoveResult, Turn
 from tree_builder.compile_cache import cache_folder
@@ -43,10 +40,9 @@ def _rehearse(learner: str, horizon: int) -> None:
     belief.sensed(to_sighting([(square, truth.piece_at(square)) for square in window], chess.WHITE))
     planner.choose_move(belief.candidates, Budget(ROLLOUTS))
     if horizon > 1:
-        planner.skip_sense(
-            start := Belief(chess.Board(), chess.WHITE, opponent, Limits(1, 1), default_rng(0)).candidates
-        )
-        planner.choose_move(start, Budget(ROLLOUTS_WITH_AN_EXTENSION))
+        _, _, belief, planner = assemble(settings, chess.Board(), chess.WHITE, seed=0)
+        planner.skip_sense(belief.candidates)
+        planner.choose_move(belief.candidates, Budget(ROLLOUTS_WITH_AN_EXTENSION))
 
 
 @functools.cache

@@ -1,1 +1,1 @@
-"""Turns a belief into a decision. `planner.py` assembles a turn; effort, risk and rewards have a file each."""
+"""Turns a belief into a decision. `planner.py` assembles a turn; depth, effort, risk and rewards have a file each."""

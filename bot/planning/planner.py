@@ -8,11 +8,12 @@ from bot.budget import Budget
 from bot.decision import OPTIONS_LISTED, Decision
 from bot.learners.shared.even import EvenLearner
 from bot.learners.shared.learner import SharedLearner
+from bot.planning.depth import edge_rollouts, lookahead
 from bot.planning.effort import make_ladder, tree_size, worth_spending
 from bot.planning.progress import Progress
 from bot.planning.rewards import preferences
 from bot.planning.risk import as_chances, between_equals, caution, winning_odds
-from bot.planning.unseen import edge_rollouts, habit_trust, lookahead, row_rollouts, self_play, with_outlook
+from bot.planning.unseen import habit_trust, row_rollouts, self_play, with_outlook
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
 from tree_builder.evaluation.evaluator import Evaluator

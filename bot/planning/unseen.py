@@ -1,23 +1,15 @@
 """Brings what the opponent cannot see into a turn, and into the decision that comes of it."""
 
-import numpy as np
-
 from bot.decision import Decision
-from bot.learners.shared.frontier import EdgeRollouts
 from bot.learners.shared.lifts import RowRollouts
 from bot.settings import Settings
-from opponent_models.catalogue import habits
-from opponent_models.planning.lookahead import Lookahead
-from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.opponent import Foresight, Opponent
+from tree_builder.opponent import Opponent
 from tree_builder.rules.senses import INNER_SQUARES
 from tree_builder.turns.builder import TurnTree
-from tree_builder.turns.extensions import Extensions
 from tree_builder.turns.self_play import SelfPlay
 
 # In first-rung rollouts, by the time that each takes.
 SELF_PLAY_COST = 40
-EXTENSION_SHARE = 0.35
 LEAST_LOOK_REPORTED = 0.005
 # The default `model_trust` is what suits a model that was never checked against real replies. Where minds have
 # measured how far to trust each source, it stands for just that.
@@ -31,27 +23,19 @@ def habit_trust(settings: Settings, opponent: Opponent) -> float:
     return min(settings.model_trust / USUAL_TRUST * opponent.sight.carelessness, 1.0)
 
 
+def gain_trust(settings: Settings) -> float:
+    """How many times a gain that self-play finds is counted."""
+    return settings.model_trust / USUAL_TRUST if settings.self_play_share else 0.0
+
+
 def self_play(settings: Settings, turn: TurnTree, opponent: Opponent) -> SelfPlay | None:
-    if not (opponent.sight and settings.model_trust and settings.self_play_share):
+    if not (opponent.sight and gain_trust(settings)):
         return None
-    return SelfPlay(turn, opponent.sight, settings.model_trust / USUAL_TRUST, settings.largest_gamble)
+    return SelfPlay(turn, opponent.sight, gain_trust(settings), settings.largest_gamble)
 
 
 def row_rollouts(settings: Settings, play: SelfPlay | None) -> RowRollouts | None:
     return RowRollouts(play, SELF_PLAY_COST, settings.self_play_share) if play else None
-
-
-def lookahead(settings: Settings, evaluator: Evaluator, opponent: Opponent) -> Foresight:
-    trust = settings.model_trust / USUAL_TRUST if settings.self_play_share else 0.0
-    return Lookahead(evaluator, opponent, habits(evaluator), trust)
-
-
-def edge_rollouts(
-    settings: Settings, turn: TurnTree, foresight: Foresight, random: np.random.Generator
-) -> EdgeRollouts | None:
-    if not (turns := settings.horizon - 1):
-        return None
-    return EdgeRollouts(Extensions(turn, foresight, turns, random), 2 * turns * SELF_PLAY_COST, EXTENSION_SHARE)
 
 
 def with_outlook(decision: Decision, play: SelfPlay | None, state: int) -> Decision:

@@ -4,7 +4,7 @@ import pytest
 
 from bot.budget import Budget
 from bot.parts import assemble
-from bot.planning.unseen import lookahead
+from bot.planning.depth import lookahead
 from opponent_models.planning.study import Student
 from tests.support import candidates_of, quick_settings
 from tree_builder.deadline import NEVER, Deadline

@@ -1,0 +1,28 @@
+"""Lets the learner grow a tree past its first turn, as far as `horizon` allows."""
+
+import numpy as np
+
+from bot.learners.shared.frontier import EdgeRollouts
+from bot.planning.unseen import SELF_PLAY_COST, gain_trust
+from bot.settings import Settings
+from opponent_models.catalogue import habits
+from opponent_models.planning.lookahead import Lookahead
+from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.opponent import Foresight, Opponent
+from tree_builder.turns.builder import TurnTree
+from tree_builder.turns.extensions import Extensions
+
+EXTENSION_SHARE = 0.35
+
+
+def lookahead(settings: Settings, evaluator: Evaluator, opponent: Opponent) -> Foresight:
+    return Lookahead(evaluator, opponent, habits(evaluator), gain_trust(settings))
+
+
+def edge_rollouts(
+    settings: Settings, turn: TurnTree, foresight: Foresight, random: np.random.Generator
+) -> EdgeRollouts | None:
+    """Each turn of an extension costs the self-play of both sides."""
+    if not (turns := settings.horizon - 1):
+        return None
+    return EdgeRollouts(Extensions(turn, foresight, turns, random), 2 * turns * SELF_PLAY_COST, EXTENSION_SHARE)
