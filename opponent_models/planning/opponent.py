@@ -119,11 +119,10 @@ class PlanningOpponent:
         try:
             for place in range(min(heavy, self._foreseen)):
                 study = self.study(before.boards[place], deadline)
-                row = int(np.argmax(study.moves == taken))
                 if not place:
                     mirror = study.mirror_after(taken)
                 self._suspect(after, place, deadline)
-                self._foresee(after.boards[place : place + 1], study, row, deadline)
+                self._foresee(after.boards[place : place + 1], study, study.row_of(taken), deadline)
         except OutOfTimeError:
             if not last_chance:
                 return

@@ -41,9 +41,12 @@ class Study(NamedTuple):
     unseen: np.ndarray  # (moves,)
     answers: dict[int, Answer]  # by row
 
+    def row_of(self, move: Move) -> int:
+        return int(np.argmax(self.moves == move))
+
     def mirror_after(self, move: Move) -> Mirror:
         """What the side that answers believes of the mover's pieces, once it has sensed."""
-        row = int(np.argmax(self.moves == move))
+        row = self.row_of(move)
         answer = self.answers.get(row)
         return reflect(answer.belief, answer.truth, self.looks[row]) if answer else Mirror()
 

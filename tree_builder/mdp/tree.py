@@ -29,7 +29,7 @@ STATE = np.dtype(
 )
 ACTION = np.dtype(
     [
-        ("reward", np.float64),  # known in advance; -inf closes the action to every policy
+        ("reward", np.float64),  # known in advance
         ("label", np.int32),  # what the action is, in the builder's own code
         ("state", np.int32),
         ("first_child", np.int32),
@@ -135,7 +135,7 @@ def subtree(tree: Tree, root: int) -> np.ndarray:
     while visited < found:
         for action in actions_of(tree, order[visited]):
             child = tree.actions[action].first_child
-            while child != NO_NODE and tree.actions[action].reward > -np.inf:
+            while child != NO_NODE:
                 order[found] = child
                 found += 1
                 child = tree.states[child].next_sibling

@@ -47,15 +47,13 @@ class TurnTree(SharedTree):
         self.odds = preferences.odds
         self._columns: dict[bytes, Columns] = {}
 
-    def add_sense_state(
-        self, boards: np.ndarray, weights: np.ndarray, edge: Edge = NEW_ROOT, every_sense: bool = False
-    ) -> int:
-        """Adds a whole turn on boards that agree on our own pieces, and returns its first state."""
+    def add_sense_state(self, boards: np.ndarray, weights: np.ndarray, every_sense: bool = False) -> int:
+        """Adds a whole turn on boards that agree on our own pieces, and returns its root."""
         rows, rewards = self.rows_of(boards)
         partitions, known = partition_boards(boards, every_sense), self._preferences
         senses, states = len(partitions.senses), int(partitions.outcome_counts.sum())
         self.reserve(states=1 + states, actions=senses + states * len(rewards), members=senses * len(rows))
-        state, bits = add_sense_state(self.tree, self.table, edge, boards, partitions, Members(rows, weights), rewards)
+        state, bits = add_sense_state(self.tree, self.table, boards, partitions, Members(rows, weights), rewards)
         first, whims = int(self.tree.states[state]["first_action"]), self._random.gumbel(size=senses)
         liking = known.per_bit * bits + known.sense_whim * whims
         self.tree.actions["reward"][first : first + senses] = liking - liking.max()

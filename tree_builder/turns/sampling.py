@@ -41,8 +41,9 @@ def _checkers(boards: np.ndarray) -> np.ndarray:
     return squares
 
 
-def _danger_boost(masses: np.ndarray, share: float) -> np.ndarray:
-    """`masses` is the weight by checking square. A likely check must not use up the fear that an unlikely one needs."""
+def _danger_boost(checkers: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
+    """By checking square. A likely check must not use up the fear that an unlikely one needs."""
+    masses = np.bincount(checkers, weights, SAFE + 1)
     boost, feared = np.ones(SAFE + 1), np.flatnonzero(masses[:SAFE])
     if len(feared):
         danger, wanted = masses[feared], share / (1 - share) * masses[SAFE]
@@ -76,7 +77,7 @@ def draw(weights: np.ndarray, size: int, random: np.random.Generator) -> tuple[n
 def cautious_weights(candidates: Candidates, caution: Caution) -> np.ndarray:
     """Summing to 1."""
     weights, checkers = candidates.weights**caution.flattening, _checkers(candidates.boards)
-    weights *= _danger_boost(np.bincount(checkers, weights, SAFE + 1), caution.danger_share)[checkers]
+    weights *= _danger_boost(checkers, weights, caution.danger_share)[checkers]
     return weights / weights.sum()
 
 
@@ -86,7 +87,7 @@ def sample_boards(
     """`boost` repeats an earlier sample's danger boost, so that a sense which finds no danger lessens the fear."""
     weights, checkers = candidates.weights**caution.flattening, _checkers(candidates.boards)
     if boost is None:
-        boost = _danger_boost(np.bincount(checkers, weights, SAFE + 1), caution.danger_share)
+        boost = _danger_boost(checkers, weights, caution.danger_share)
     endangered = checkers != SAFE
     weights[endangered] *= boost[checkers[endangered]] * DANGER_OVERSAMPLING
     places, weights = draw(weights, size, random)
