@@ -99,7 +99,13 @@ Tables = Annotated[dict[str, Annotated[dict[str, Any], AfterValidator(_overrides
 FilePath = Annotated[Path, BeforeValidator(_beside_the_file)]
 Folder = Annotated[FilePath, AfterValidator(_fit_for_writing)]
 Depths = Annotated[list[Annotated[int, Field(ge=1, le=30)]], Field(min_length=1), AfterValidator(_ascending)]
-LADDERS = ([2, 4, 6, 9, 12, 15], [2, 5, 8, 11, 14], [3, 5, 7, 9, 12, 15], [3, 6, 9, 12, 15], [4, 7, 10, 13, 16])
+LADDERS = (
+    [2, 4, 6, 9, 12, 15, 18, 21],
+    [2, 5, 8, 11, 14, 17, 20],
+    [3, 5, 7, 9, 12, 15, 18, 21],
+    [3, 6, 9, 12, 15, 18, 21],
+    [4, 7, 10, 13, 16, 19, 22],
+)
 
 
 class Settings(BaseModel):
@@ -194,7 +200,7 @@ class Settings(BaseModel):
         default="shared", description="`shared`, its unguided yardstick `even`, or the paper's `ucb-t` or `lucb-t`."
     )
     rollout_depths: Annotated[Depths, Tunable(choices=LADDERS)] = Field(
-        default=[3, 6, 9, 12, 15], description="The search depth of each rung of rollouts."
+        default=[3, 6, 9, 12, 15, 18, 21], description="The search depth of each rung of rollouts."
     )
     model_trust: Annotated[float, Tunable(0, 1)] = Field(
         default=0.4, ge=0, le=1, description="How far rollouts expect the model's reply, not the best."

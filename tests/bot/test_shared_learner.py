@@ -9,7 +9,7 @@ from bot.budget import Budget
 from bot.learners.shared.estimates import Ladder
 from bot.learners.shared.even import EvenLearner
 from bot.learners.shared.frontier import EdgeRollouts
-from bot.learners.shared.learner import SharedLearner
+from bot.learners.shared.learner import LONG_BUDGET, SharedLearner
 from bot.learners.shared.lifts import RowRollouts
 from tree_builder.deadline import Deadline
 from tree_builder.mdp.table import EXACT, SharedTree
@@ -108,6 +108,25 @@ def test_an_obvious_choice_costs_no_rollout():
     leader, stop, spent = problem.learner().learn(ROOT, Budget())
     assert (stop, spent) == ("settled", 0)
     assert leader.usage[1::COLUMNS].sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("rollouts", "column"), [(LONG_BUDGET, 1), (2 * LONG_BUDGET, 0)])
+def test_only_a_long_budget_finds_what_the_widths_rule_out(rollouts, column):
+    problem = Problem(0, first_values=np.tile([0.3, 0.7, 0.2], ROWS), truth=np.tile([0.8, 0.7, 0.2], ROWS))
+    learner = SharedLearner(problem.shared, problem.roll_out, Ladder(np.array([0.1]), np.ones(1)), 1e-5)
+    leader, stop, _ = learner.learn(ROOT, Budget(rollouts))
+    assert stop == "settled"
+    assert leader.usage[column::COLUMNS].sum() == pytest.approx(1)
+
+
+def test_a_rung_dearer_than_the_budget_waits_for_a_longer_one():
+    problem = Problem(0)
+    ladder = Ladder(np.full(2, WIDTH), np.array([1.0, 2 * LONG_BUDGET]))
+    learner = SharedLearner(problem.shared, problem.roll_out, ladder, 1e-5)
+    assert learner.learn(ROOT, Budget(LONG_BUDGET)).stop == "settled"
+    assert problem.shared.table.cells["rung"].max() == 1
+    learner.learn(ROOT, Budget(3 * LONG_BUDGET))
+    assert problem.shared.table.cells["rung"].max() == 2
 
 
 def test_a_rollout_moves_the_other_cells_of_its_group():

@@ -25,6 +25,11 @@ class Ladder(NamedTuple):
     lift_share: float = 0.0  # of a lift's doubt, that counts towards a width
     shift_share: float = 0.0  # of a shift's
 
+    def within(self, rollouts: float) -> "Ladder":
+        """Without the rungs whose rollout costs more, and so without the doubt that only they could remove."""
+        rungs = int(np.sum(self.costs <= rollouts))
+        return self._replace(widths=self.widths[:rungs], costs=self.costs[:rungs])
+
 
 class Findings(NamedTuple):
     """What each kind of work says about the cells that have not had it."""

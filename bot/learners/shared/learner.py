@@ -37,6 +37,9 @@ LEAST_BESIDE_A_CHORE = 60
 # Narrow bounds spend a small budget best, but rule out too much to stop on. So each share of the widths is settled
 # before the next is tried.
 WIDTH_SHARES = (0.25, 0.35, 0.5, 0.7, 1.0)
+# The widths are tuned on short budgets, and understate how far the deepest searches still move a value. So a long
+# budget goes on to wider bounds, and to rungs that cost more than a short one holds.
+LONG_BUDGET, WIDER_SHARES = 4000, (1.4, 2.0, 2.8, 4.0, 5.6, 8.0)
 ROLLOUTS_BEFORE_EXTENDING = 200
 
 
@@ -84,16 +87,17 @@ class SharedLearner:
         rows: RowRollouts | None = None,
         edges: EdgeRollouts | None = None,
     ) -> None:
-        self._shared, self._roll_out, self._ladder, self._tolerance = shared, roll_out, ladder, tolerance
+        self._shared, self._roll_out, self._whole_ladder, self._tolerance = shared, roll_out, ladder, tolerance
         self._threads = threads
         self._corrections, self._survey, self._frontier = Corrections(len(ladder.widths)), Survey(rows), Frontier(edges)
 
     def learn(self, root: int, budget: Budget) -> Outcome:
         self._focus(root)
-        self._budget, self._spent = budget, 0.0
+        self._budget, self._spent, expected = budget, 0.0, budget.expected_rollouts()
+        self._ladder = self._whole_ladder.within(max(expected, LONG_BUDGET))
         self._survey.account.start()
         self._frontier.account.start()
-        for share in WIDTH_SHARES:
+        for share in WIDTH_SHARES + (WIDER_SHARES if expected > LONG_BUDGET else ()):
             leader, stop = self._settle(share)
             if stop != "settled":
                 break
@@ -154,14 +158,14 @@ class SharedLearner:
         return Contest(leader, challenger, challenger.value - (leader.value - doubt))
 
     def options(self, leader: Arm, limit: int) -> list[Option]:
-        """The best open actions at the root last learned, best first, each followed by its best policy."""
+        """The best actions at the root last learned, best first, each followed by its best policy."""
         self._estimate(1.0)
         policies, root = self._policies, self._policies.root
         first, count = policies.tree.states[root][["first_action", "action_count"]].item()
         ranked = first + np.argsort(-leader.values.of_action[first : first + count], kind="stable")[:limit]
         rungs, policy = policies.table.cells["rung"][: len(leader.usage)] % EXACT, leader.values.policy.copy()
         options = []
-        for action in ranked[np.isfinite(leader.values.of_action[ranked])].tolist():
+        for action in ranked.tolist():
             policy[root] = action
             usage, value = policies.usage(policy), float(leader.values.of_action[action])
             lower = value - float(np.sum(usage * (self.estimates.value - self.estimates.lower)))
@@ -171,8 +175,11 @@ class SharedLearner:
         return options
 
     def _estimate(self, share: float) -> None:
-        widths, costs, unfaded = share * self._ladder.widths, self._ladder.costs, self._ladder.unfaded
-        ladder = Ladder(widths, costs, unfaded, share * self._survey.is_on, share * self._frontier.is_on)
+        ladder = self._ladder._replace(
+            widths=share * self._ladder.widths,
+            lift_share=share * self._survey.is_on,
+            shift_share=share * self._frontier.is_on,
+        )
         found = Findings(self._corrections.parts, self._frontier.shifts, self._survey.lifts)
         estimate_cells(self._shared.table, self._rows, found, ladder, self.estimates)
 
