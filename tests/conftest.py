@@ -47,7 +47,10 @@ def firefox():
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
 def browser(request):
-    """A Playwright browser: each test runs in both. Playwright's `tap` does nothing in this Firefox."""
+    """A Playwright browser: a test runs in both, unless it names one.
+
+    Playwright's `tap` does nothing in this Firefox.
+    """
     path = request.getfixturevalue(request.param)
     with sync_playwright() as playwright:
         channel = "moz-firefox" if request.param == "firefox" else None

@@ -137,7 +137,7 @@ def test_any_clock_gives_plain_permitted_actions(seconds_left):
     ],
 )
 def test_an_error_costs_a_turn_and_not_the_game(owner, method, monkeypatch, caplog):
-    forgiving, strict = Barreleye(quick_settings(fallback=True)), Barreleye(quick_settings())
+    forgiving, strict = Barreleye(quick_settings(fallback=True, max_boards=1000)), Barreleye(quick_settings())
     calls, original = [], getattr(owner, method)
 
     def faulty(*arguments):

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from bot.settings import Settings
-from matches.benchmarks import belief_speed, regret, search_speed
+from matches.benchmarks import belief_speed, chess_match, crowded, regret, search_speed
 from matches.benchmarks.chess_match import TimedSearch
 from matches.cli import main
 from tree_builder.evaluation.weights import load_network
@@ -17,6 +17,8 @@ def small_benchmarks(monkeypatch):
     monkeypatch.setattr(belief_speed, "SCALING_BOARDS", (300, 3000))
     monkeypatch.setattr(search_speed, "POSITIONS", 1)
     monkeypatch.setattr(search_speed, "SIGNATURE_TURNS", 4)
+    monkeypatch.setattr(crowded, "TURNS", 1)
+    monkeypatch.setattr(chess_match, "LONGEST_GAME", 30)
     monkeypatch.setattr(regret, "FEWEST_BOARDS", 20)
     monkeypatch.setattr(regret, "MOST_BOARDS", 30)
 

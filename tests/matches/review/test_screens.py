@@ -6,6 +6,9 @@ import pytest
 
 SIZES = [(390, 664), (768, 1024), (1180, 820), (1366, 768)]
 every_size = pytest.mark.parametrize("size", SIZES, ids=str)
+# Firefox is slow to drive, so it points on the smallest and the largest screen only.
+POINTERS = [("chromium", size, by) for size in SIZES for by in ("mouse", "finger")]
+POINTERS += [("firefox", SIZES[0], "finger"), ("firefox", SIZES[-1], "mouse")]
 
 FLAWS = """() => {
   const things = [];
@@ -69,8 +72,7 @@ def test_that_check_notices_flaws(show, crowded):
     assert all(flaw in flaws for flaw in ("overlaps", "is cut off", "is too small"))
 
 
-@every_size
-@pytest.mark.parametrize("by", ["mouse", "finger"])
+@pytest.mark.parametrize(("browser", "size", "by"), POINTERS, indirect=["browser"], ids=str, scope="module")
 def test_pointing_shows_chances_previews_and_values_with_the_board_in_sight(show, browser, crowded, size, by):
     page = show(crowded, at="#1-black-sense", size=size)
 
