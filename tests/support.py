@@ -4,11 +4,15 @@ import random
 
 import chess
 import numpy as np
+import pytest
 from reconchess import LocalGame, Player, play_local_game
 
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
 from tree_builder.rules.convert import pack_boards
+
+# For a test of what a page holds and not of how a browser handles it, or one that Firefox cannot be driven through.
+chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 
 def quick_settings(**changes):

@@ -11,6 +11,7 @@ from matches.arena.statistics import estimate
 from matches.cli import main
 from matches.report.causes import Cause
 from tests.scripted_games import saved, scripted
+from tests.support import chromium_only
 
 PROJECT = Path(__file__).parents[3]
 RELEASED = PROJECT / "tests/released/4927932"
@@ -151,7 +152,7 @@ def test_the_manual_defines_every_cause_and_its_examples_run(tmp_path, monkeypat
     assert "raider lost 1 of 1 game" in results[-1].stdout
 
 
-@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+@chromium_only
 def test_pages_fit_the_screen_keep_names_as_text_and_link_to_the_turn(browser, tmp_path):
     games = saved(tmp_path / "games", **{"<b>#?%": scripted(RAID, HOSTILE, f"{HOSTILE}!")})
     pages = {"index #1.html": ["report", "--player", f"{HOSTILE}!"], "all.html": ["scout"]}

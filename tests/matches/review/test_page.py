@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import chromium_only
+
 RELEASED_RECORD = Path(__file__).parents[2] / "released/4927932/record.json"
 ADVISE = ("--advise", "--rollouts", "40")
 HOSTILE = "</script><!--<script><img src=absent.png onerror=\"document.title='hit'\"> $script &amp; é\u2028'"
-# For tests of what a game puts on the page, as opposed to how a browser handles it.
-one_browser = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 
 def press(page, *keys):
@@ -37,7 +37,7 @@ def test_the_keyboard_steps_through_senses_and_moves(show, scripted):
     assert press(page, "Home") == "Turn 1, White senses e7."
 
 
-@one_browser
+@chromium_only
 def test_a_side_sees_chances_where_the_true_board_has_pieces(show, scripted, edited, tmp_path, monkeypatch):
     (tmp_path / "uniform.toml").write_text('opponent_model = "uniform"')
     monkeypatch.setenv("BARRELEYE_CONFIG", str(tmp_path / "uniform.toml"))
@@ -101,7 +101,7 @@ def test_text_from_the_file_stays_text(show, recorded, edited):
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
 
 
-@one_browser
+@chromium_only
 def test_a_record_with_failed_and_missing_turns_can_be_stepped_through(show, recorded, edited):
     def damage(document):
         first, second = document["barreleye"]["turns"] = document["barreleye"]["turns"][:2]
@@ -116,7 +116,7 @@ def test_a_record_with_failed_and_missing_turns_can_be_stepped_through(show, rec
     assert "nothing on record" in page.inner_text("#decisions")
 
 
-@one_browser
+@chromium_only
 def test_a_game_without_names_result_or_last_move_is_shown(show, scripted, edited):
     def cut(document):
         for key in ("white_name", "black_name", "winner_color", "win_reason"):
@@ -130,7 +130,7 @@ def test_a_game_without_names_result_or_last_move_is_shown(show, scripted, edite
     assert press(page, "End", "ArrowLeft") == "Turn 5, White does not move: the game is over."
 
 
-@one_browser
+@chromium_only
 def test_the_page_says_when_the_cap_was_hit(show, scripted):
     page = show(scripted, "--max-boards", "5", at="#1-black-sense")
     assert "cap of 5 boards was hit" in page.inner_text("#notice")
@@ -139,7 +139,7 @@ def test_the_page_says_when_the_cap_was_hit(show, scripted):
     press(page, *["ArrowRight"] * 16)
 
 
-@one_browser
+@chromium_only
 def test_the_end_shows_the_final_position_and_the_result(show, resigned):
     page = show(resigned, at="#4-white-move")
     assert press(page) == "Turn 4, White plays e5×d6, taking a pawn en passant."
@@ -173,7 +173,7 @@ def test_a_record_shows_what_goes_unseen_and_where_they_may_look(show, crowded):
     assert counts == [3, 0, 0]
 
 
-@one_browser
+@chromium_only
 def test_a_game_lost_on_time_is_shown_from_the_bots_side(show, timed_out):
     page = show(timed_out)
     assert page.inner_text("#result") == "Black ran out of time on turn 4, by its own clock."
@@ -187,7 +187,7 @@ def test_a_game_lost_on_time_is_shown_from_the_bots_side(show, timed_out):
     assert captions[7] == page.inner_text("#result")
 
 
-@one_browser
+@chromium_only
 @pytest.mark.parametrize("has_history", [True, False])
 def test_a_record_of_version_1_is_shown(show, edited, has_history):
     def cut(document):
@@ -215,7 +215,7 @@ def test_the_page_puts_barreleyes_choice_beside_the_movers(show, scripted):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-@one_browser
+@chromium_only
 def test_a_record_with_no_history_is_advised_on_its_own_side(show, timed_out):
     page = show(timed_out, *ADVISE, at="#end")
     assert page.inner_text("#advised-move-options h3").endswith("Black made no move.")

@@ -9,6 +9,7 @@ from matches.tuning.plan import TUNABLES
 from matches.tuning.space import suggest
 from matches.tuning.study import BelowMedianPruner, LiveTrial
 from tests.matches.tuning.test_tune import EVEN_MATCH
+from tests.support import chromium_only
 
 WIDTHS = [390, 768, 1180, 1366]
 # Every run of text that is too small, lies outside the window or its cell, or touches another.
@@ -64,7 +65,7 @@ def test_everything_is_readable_and_within_reach_of_keys_and_wheel(browser, repo
         page.wait_for_function(f"scrollY < {bottom} - 100")
 
 
-@pytest.mark.parametrize("browser", ["chromium"], indirect=True)  # Firefox cannot be sent a swipe.
+@chromium_only  # Firefox cannot be sent a swipe.
 @pytest.mark.parametrize("width", WIDTHS)
 def test_a_finger_scrolls_the_page(browser, report, width):
     with browser.new_page(viewport={"width": width, "height": 768}, has_touch=True, is_mobile=True) as page:
