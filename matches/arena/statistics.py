@@ -8,7 +8,7 @@ more points never weaken the evidence that the mean is higher.
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from statistics import NormalDist
+from statistics import NormalDist, stdev
 from typing import NamedTuple
 
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -92,6 +92,14 @@ def estimate(pairs: Pairs) -> Estimate:
     score, counts = sum(map(sum, pairs)) / sum(map(len, pairs)), _counted(pairs)
     superiority = NormalDist().cdf(deviations(pairs, 0.5))
     return Estimate(score, _lower_bound(counts), 1 - _lower_bound(_mirrored(counts)), superiority)
+
+
+def ratio_interval(samples: Sequence[tuple[float, float]]) -> tuple[float, float, float]:
+    """The sum of the amounts over that of the lengths, and its 95% bounds by the delta method. Needs two samples."""
+    total = sum(length for _, length in samples)
+    ratio = sum(amount for amount, _ in samples) / total
+    error = stdev(amount - ratio * length for amount, length in samples) * math.sqrt(len(samples)) / total
+    return ratio, ratio - Z_95 * error, ratio + Z_95 * error
 
 
 def pair_counts(pairs: Pairs) -> list[int]:

@@ -27,6 +27,12 @@ INDEX = Kind("a report of losses", comment=HTML_COMMENT)
     type=click.Path(path_type=Path),
     help="Also write an HTML page, NAME.html, and a review of each loss in the folder NAME-reviews.",
 )
+@click.option(
+    "--rise",
+    metavar="TURNS",
+    type=click.IntRange(1),
+    help="Also say how fast the true board's value rose, over so many turns from the start.",
+)
 @click.option("--max-boards", type=click.IntRange(1, 20_000_000), help="The cap on the belief, as for `review`.")
 @click.option("--workers", type=click.IntRange(1, 1024), show_default="one a core", help="Games examined at once.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -36,6 +42,7 @@ def command(
     player: str | None,
     records: tuple[Path, ...],
     out: Path | None,
+    rise: int | None,
     max_boards: int | None,
     workers: int | None,
     as_json: bool,
@@ -65,9 +72,8 @@ def command(
             raise click.ClickException("there is no readable game of that side to report")
         pages = ReviewPages(output.path, [each.file.path for each in lost_among(entries)], force) if out else None
         unreadable = sum(files.unreadable for files in sources)
-        figures = findings(
-            entries, unreadable, Method(settings, max_boards, workers, beside[0] if beside else [], pages)
-        )
+        method = Method(settings, max_boards, workers, beside[0] if beside else [], pages, rise)
+        figures = findings(entries, unreadable, method)
         sheet = report_sheet(figures)
         click.echo(json.dumps(figures) if as_json else as_text(*sheet))
         if out:

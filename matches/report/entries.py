@@ -13,7 +13,7 @@ import pydantic_core
 from bot.records import GameRecord
 from matches.arena.results import Forfeit, GameResult
 from matches.replay.players import check_players, folded, listed
-from matches.replay.reading import GameFileError, GameFiles, OneSidedGame, RecordedGame
+from matches.replay.reading import GameFileError, GameFiles, OneSidedGame, RecordedGame, read_file
 from matches.replay.scores import Outcome, outcome_of
 from matches.replay.sources import GameFile
 
@@ -39,6 +39,13 @@ class Entry(NamedTuple):
         """Games 1 and 2 of a match share their seeds, as do 3 and 4. None outside a match."""
         description, number = self.file.description, self.file.path.stem
         return (description.path, (int(number) - 1) // 2) if description and number.isdecimal() else None
+
+    def game(self) -> RecordedGame | OneSidedGame:
+        """It is read again when its turn comes, so that few are in memory."""
+        try:
+            return read_file(self.file)
+        except GameFileError as error:
+            raise click.ClickException(f"a file changed during the report: {error}") from None
 
 
 def presumed_loss(record: GameRecord) -> str | None:

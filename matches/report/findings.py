@@ -6,15 +6,15 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import chess
-import click
 
 from bot.settings import Settings
 from matches.progress import progress
-from matches.replay.reading import GameFileError, RecordedGame, read_file
+from matches.replay.reading import RecordedGame
 from matches.replay.scores import Score
 from matches.report.entries import Entry
 from matches.report.losses import Account, Loss, account_of
 from matches.report.pages import ReviewPages
+from matches.report.rise import rise
 from matches.workers.jobs import Job
 from matches.workers.local import local_workers, usable_cores
 
@@ -29,18 +29,15 @@ class Method(NamedTuple):
     workers: int | None
     records: Sequence[Entry]  # among which are decision records of the same games
     pages: ReviewPages | None
+    rise_turns: int | None
 
 
 def _losses(lost: Sequence[Entry], method: Method) -> Iterator[tuple[int, Loss]]:
-    """Each game is read again when its turn comes, so that few are in memory."""
     records = {(each.course, each.color): each for each in method.records if each.is_recorder and each.has_history}
     for place, entry in enumerate(lost):
-        try:
-            game = read_file(entry.file)
-            if isinstance(game, RecordedGame) and (twin := records.get((entry.course, entry.color))):
-                game = game._replace(record=read_file(twin.file).record)
-        except GameFileError as error:
-            raise click.ClickException(f"a file changed during the report: {error}") from None
+        game = entry.game()
+        if isinstance(game, RecordedGame) and (twin := records.get((entry.course, entry.color))):
+            game = game._replace(record=twin.game().record)
         yield place, Loss(game, entry.color, entry.forfeit, method.settings, method.max_boards, bool(method.pages))
 
 
@@ -79,6 +76,7 @@ def findings(entries: Sequence[Entry], unreadable: int, method: Method) -> dict[
         "forfeits": [forfeits["losses"], forfeits["wins"]],
         "without_history": sum(not entry.has_history for entry in entries),
         "unreadable": unreadable,
+        "rise": rise(entries, method.rise_turns, method.settings) if method.rise_turns else None,
         "causes": dict(Counter(row["cause"] for row in lost_games).most_common()),
         "lost_games": lost_games,
     }

@@ -20,6 +20,15 @@ def _caveats(figures: dict[str, Any]) -> Iterator[str]:
         yield counted(figures["unreadable"], "unreadable file")
 
 
+def _rise_text(rise: dict[str, Any]) -> str:
+    if rise["per_turn"] is None:
+        return "The value's rise needs two games with a history."
+    return (
+        "Up to turn {turns} of {games} games, the value of the true board changed by {per_turn:+.4f} a turn"
+        " (95% interval {interval[0]:+.4f} to {interval[1]:+.4f})."
+    ).format_map(rise)
+
+
 def _short_names(games: list[str]) -> list[str]:
     """Without the folders that all share."""
     levels = zip(*(Path(game).parent.parts for game in games), strict=False)
@@ -35,6 +44,8 @@ def _row(name: str, loss: dict[str, Any]) -> list[object]:
 
 def report_sheet(figures: dict[str, Any]) -> tuple[str, list[Block]]:
     blocks: list[Block] = ["; ".join([score_text(figures), *_caveats(figures)])]
+    if figures["rise"]:
+        blocks.append(_rise_text(figures["rise"]))
     if lost := figures["lost_games"]:
         rows = list(map(_row, _short_names([loss["game"] for loss in lost]), lost))
         totals = [[cause, count, Share(count, len(lost))] for cause, count in figures["causes"].items()]

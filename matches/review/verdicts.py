@@ -1,6 +1,6 @@
 """What a player who saw the whole board would make of each ply."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import chess
@@ -22,10 +22,13 @@ class Verdict(NamedTuple):
     best_move: chess.Move | None
 
 
-def verdicts(game: RecordedGame, settings: Settings) -> Iterator[Verdict]:
-    """One for the board before each ply, and one for the board at the end."""
-    boards = pack_boards([*(ply.board for ply in game.plies), game.plies[-1].board_after()])
+def verdicts_on(boards: Sequence[chess.Board], settings: Settings) -> Iterator[Verdict]:
     searcher, nodes = new_searcher(load_network(settings.network))[0], NODES_PER_GAME // len(boards)
-    for board in boards:
+    for board in pack_boards(boards):
         value = to_value(search_board(searcher, board, DEPTH, min(nodes, NODES_PER_BOARD)), settings.value_scale)
         yield Verdict(round(value if board["turn"] else 1 - value, 3), unpack_move(searcher["best_move"]))
+
+
+def verdicts(game: RecordedGame, settings: Settings) -> Iterator[Verdict]:
+    """One for the board before each ply, and one for the board at the end."""
+    return verdicts_on([*(ply.board for ply in game.plies), game.plies[-1].board_after()], settings)

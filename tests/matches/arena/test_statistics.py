@@ -143,3 +143,11 @@ def test_a_rating_is_covered_and_its_bounds_rise_with_each_win(games):
 def test_an_unbeaten_side_has_a_finite_rating():
     first, second = ratings(2, {(0, 1): (1000, 1000)})
     assert first.elo - second.elo == pytest.approx(elo_of(1000.5 / 1001))
+
+
+def test_the_interval_of_a_ratio_covers_the_true_one():
+    generator = np.random.default_rng(0)
+    lengths = generator.integers(5, 21, (1000, 40))
+    amounts = generator.normal(0.02 * lengths, 0.05 * np.sqrt(lengths))
+    found = [statistics.ratio_interval(each) for each in np.stack([amounts, lengths], axis=-1).tolist()]
+    assert 0.92 < np.mean([low < 0.02 < high for _, low, high in found]) < 0.97

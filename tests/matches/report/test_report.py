@@ -117,6 +117,20 @@ def test_plain_games_need_a_name_unless_one_player_is_in_all(tmp_path):
     assert figures_of(tmp_path)["losses"] == 2
 
 
+def test_the_rise_is_the_value_gained_for_each_turn_up_to_the_one_named(tmp_path):
+    saved(tmp_path, raid=scripted(RAID), unplayed=scripted(""), blind=record_of("white", 3))
+    assert "needs two games" in run("report", tmp_path, "--player", "Ada", "--rise", 9).stdout
+    saved(tmp_path, again=scripted(RAID))
+    winner, loser, opening = (
+        figures_of(tmp_path, "--player", name, "--rise", turns)["rise"]
+        for name, turns in (("Ada", 9), ("Bob", 9), ("Ada", 1))
+    )
+    assert winner["games"] == 2
+    assert winner["per_turn"] == -loser["per_turn"] == pytest.approx(0.5 / 2.5, abs=0.03)
+    assert abs(opening["per_turn"]) < 0.15
+    assert f"{winner['per_turn']:+.4f} a turn" in run("report", tmp_path, "--player", "Ada", "--rise", 9).stdout
+
+
 def test_an_edited_review_stops_the_report_before_its_work(match, tmp_path):
     review = saved(tmp_path / "index-reviews") / "00004.html"
     review.write_text("my notes")
