@@ -37,8 +37,11 @@ class Sight(Protocol):
         """The share of each way of sensing."""
 
     @property
-    def carelessness(self) -> float:
-        """How much of what the mixture's replies give away is really given, beside an Outlook's gain."""
+    def carelessness(self) -> np.ndarray:
+        """After a quiet move, and after a check: how much of what the mixture's replies give away is really given.
+
+        That comes beside an Outlook's gain.
+        """
 
     @property
     def equality(self) -> float:

@@ -1,5 +1,7 @@
 """Brings what the opponent cannot see into a turn, and into the decision that comes of it."""
 
+import numpy as np
+
 from bot.decision import Decision
 from bot.learners.shared.lifts import RowRollouts
 from bot.settings import Settings
@@ -16,11 +18,11 @@ LEAST_LOOK_REPORTED = 0.005
 USUAL_TRUST = 0.4
 
 
-def habit_trust(settings: Settings, opponent: Opponent) -> float:
+def habit_trust(settings: Settings, opponent: Opponent) -> float | np.ndarray:
     """The share of what the move models' replies give away that a rollout counts on."""
     if not opponent.sight:
         return settings.model_trust
-    return min(settings.model_trust / USUAL_TRUST * opponent.sight.carelessness, 1.0)
+    return np.minimum(settings.model_trust / USUAL_TRUST * opponent.sight.carelessness, 1.0)
 
 
 def gain_trust(settings: Settings) -> float:

@@ -28,10 +28,9 @@ def gains(seats: Iterable[Seat], fit: Fit, evaluator: Evaluator) -> Iterator[Gai
     """Worked out on the true boards. A reply that could take the king is left out."""
     for _, game, color in seats:
         for reply in watch(game, color, fit, evaluator):
-            board = game.plies[reply.ply].board
-            if reply.expectation and not board.was_into_check():
+            if reply.expectation and not game.plies[reply.ply].board.was_into_check():
                 by_habit = reply.expectation.best * reply.expectation.sources[0, 0]
-                yield Gain(reply.predicted, reply.given, by_habit, board.is_check())
+                yield Gain(reply.predicted, reply.given, by_habit, reply.to_check)
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:

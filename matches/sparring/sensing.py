@@ -2,18 +2,9 @@
 
 import numpy as np
 
-from tree_builder.kernels import int64, kernel
-from tree_builder.rules.board import in_check
+from tree_builder.kernels import kernel
+from tree_builder.rules.keys import checked
 from tree_builder.rules.senses import INNER_SQUARES, sense_label
-
-
-@kernel
-def checked(boards: np.ndarray) -> np.ndarray:
-    """Whether the side to move is in check, on each board."""
-    flags = np.empty(len(boards), np.bool_)
-    for index in range(len(boards)):
-        flags[index] = in_check(boards[index], int64(boards[index].turn))
-    return flags
 
 
 @kernel

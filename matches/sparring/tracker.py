@@ -12,7 +12,7 @@ import numpy as np
 import reconchess
 
 from bot.driver import Driver
-from matches.sparring.sensing import best_sense, checked
+from matches.sparring.sensing import best_sense
 from matches.sparring.tactics import OUTCOME, appraise
 from opponent_models.mixture import Mixture
 from opponent_models.uniform import Uniform
@@ -23,6 +23,7 @@ from tree_builder.belief.observations import MoveResult, Turn
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.rules.bitboards import NO_SQUARE
 from tree_builder.rules.convert import unpack_move
+from tree_builder.rules.keys import checked
 from tree_builder.rules.moves import PASS, Move
 from tree_builder.rules.senses import NOTHING_SEEN
 from tree_builder.rules.start import check_start

@@ -57,7 +57,7 @@ def make_labels(order: Order) -> Arrays:
     sums = np.zeros((2, HIDDEN), np.int16)
     for place, board in enumerate(boards[:, np.newaxis]):
         study = student.study(board, np.ones(1), planner, NEVER)
-        gains = minds.planned(study.gains) @ planner
+        gains = study.trusted_gains @ planner
         chances = usual.joint(board, list_choices(board)).sum(axis=1)
         labels.append(round(LABEL_UNIT * expected_gain(study, chances, gains, slyness=0)[0]))
         for viewer in range(2):

@@ -30,6 +30,7 @@ class Reply(NamedTuple):
     taken: int  # a place among the moves
     expectation: Expectation | None  # None for the first move of a game
     shares: np.ndarray  # of the minds, before the move
+    to_check: bool  # the move that it answers gave one
 
     @property
     def given(self) -> float:
@@ -56,7 +57,8 @@ def watch(game: RecordedGame, color: chess.Color, fit: Fit, evaluator: Evaluator
         opponent.anticipate(NEVER)
         choices = list_choices(board)
         taken, expectation = int(np.argmax(choices.moves == move)), next(iter(opponent.expectations), None)
-        yield Reply(ply, models.fitted.describe(board, choices), taken, expectation, opponent.mixture.shares)
+        traits = models.fitted.describe(board, choices)
+        yield Reply(ply, traits, taken, expectation, opponent.mixture.shares, game.plies[ply].board.is_check())
         joint = opponent.joint(board, choices)[taken]
         credit = CREDIT_MEMORY * credit + joint / joint.sum()
         opponent.follow(credit)

@@ -9,8 +9,9 @@ from tree_builder.rules.keys import MISSING, places_of
 
 # A reply counts as a threat met or missed, or something between, by its loss against that of the pass. A smaller
 # stake than this is mostly the evaluation's noise.
-LEAST_STAKE = 0.15
-SUREST = 0.97
+LEAST_STAKE = 0.3
+# The log-odds by which a mind may favour a threat missed over one met, against the belief's own model.
+TILTS = np.linspace(-5, 5, 33)
 
 
 class Expectation(NamedTuple):
@@ -24,17 +25,28 @@ class Expectation(NamedTuple):
     predicted: np.ndarray  # (minds,): the loss that each mind predicts
 
 
+def _ratios(expected: Expectation) -> np.ndarray:
+    """(replies, minds): a reply's chance under a mind, over its chance in the belief.
+
+    A mind's replies are the belief's, tilted until they lose what it predicts. So the mind that is right on average
+    gains most, also where few replies meet or miss a threat outright.
+    """
+    stake = max(expected.losses[0], LEAST_STAKE)
+    missed = np.minimum(expected.losses / stake, 1)
+
+    def tilted(tilts: np.ndarray) -> np.ndarray:
+        odds = np.exp(np.outer(missed, tilts))
+        return odds / (expected.chances @ odds)
+
+    return tilted(np.interp(expected.predicted / stake, (expected.chances * missed) @ tilted(TILTS), TILTS))
+
+
 def likelihoods(expectations: list[Expectation], now: Candidates) -> np.ndarray:
     """By mind, against the belief's own model. They are all 1 while the belief has learned nothing of the reply."""
     ratios, covered = np.zeros(len(expectations[0].predicted)), 0.0
     for expected in expectations:
         places = places_of(expected.boards, now.boards)
         weights = np.where(places == MISSING, 0.0, now.weights[places])
-        stake = max(expected.losses[0], LEAST_STAKE)
-        missed = np.minimum(expected.losses / stake, 1)
-        usual, by_mind = (
-            np.clip(rate, 1 - SUREST, SUREST) for rate in (expected.chances @ missed, expected.predicted / stake)
-        )
-        ratios += weights @ missed * by_mind / usual + weights @ (1 - missed) * (1 - by_mind) / (1 - usual)
+        ratios += weights @ _ratios(expected)
         covered += weights.sum()
     return ratios + max(1 - covered, 0.0)

@@ -57,9 +57,8 @@ class Lookahead:
     def __init__(self, evaluator: Evaluator, opponent: Opponent, habits: Opponent, trust: float) -> None:
         self._opponent, self._habits, self._trust = opponent, habits, trust
         self._planning = opponent.sight if trust and isinstance(opponent.sight, PlanningOpponent) else None
-        self._minds = MindMixture(blank_minds())
-        self._our_mind = self._minds.only("planner")
-        self._student = Student(evaluator, opponent, self._minds.minds)
+        minds = MindMixture(blank_minds())
+        self._our_mind, self._student = minds.only("planner"), Student(evaluator, opponent, minds.minds)
 
     def swing(
         self, boards: np.ndarray, weights: np.ndarray, taken: Move, turns: int, deadline: Deadline
@@ -91,7 +90,7 @@ class Lookahead:
         opponent, study = self._opponent, self._student.study(boards, weights, self._our_mind, deadline)
         chances = opponent.joint(boards[:1], list_choices(boards[:1])).sum(axis=1)
         slyness = dict(zip(opponent.names, opponent.shares.tolist(), strict=True)).get("sly", 0.0)
-        return _ply(study, chances, self._minds.planned(study.gains) @ self._our_mind, slyness)
+        return _ply(study, chances, study.trusted_gains @ self._our_mind, slyness)
 
     def _our_ply(self, board: np.ndarray, mirror: Mirror, deadline: Deadline) -> Ply:
         choices = list_choices(board)

@@ -9,6 +9,8 @@ from opponent_models.planning.solving import SENSE_TRAITS, TEMPERS
 
 # What a reply gives away is a sum: of what the move models give away, and what the plan of each temper does.
 SOURCES = 1 + len(TEMPERS)
+# Strong bots look for checks before all else, so a source is trusted apart after a quiet move and after a check.
+KINDS_OF_MOVE = 2
 FITTED_MINDS = 3
 TWIN_TEMPERATURE, TWIN_WORTH_OF_A_BIT = 0.004, 0.02
 
@@ -17,7 +19,7 @@ class Minds(NamedTuple):
     """float32, a row for each mind."""
 
     senses: np.ndarray  # (minds, SENSE_TRAITS): a sense's log-odds are its traits times these
-    trust: np.ndarray  # (minds, SOURCES): how much of each source is really given away
+    trust: np.ndarray  # (KINDS_OF_MOVE, minds, SOURCES): how much of each source is really given away
     priors: np.ndarray  # (minds,), summing to 1
 
     def looks(self, traits: np.ndarray) -> np.ndarray:
@@ -32,7 +34,7 @@ def blank_minds() -> Minds:
     senses = np.zeros((FITTED_MINDS, SENSE_TRAITS), np.float32)
     return Minds(
         senses,
-        np.full((FITTED_MINDS, SOURCES), 1 / SOURCES, np.float32),
+        np.full((KINDS_OF_MOVE, FITTED_MINDS, SOURCES), 1 / SOURCES, np.float32),
         np.full(FITTED_MINDS, 1 / FITTED_MINDS, np.float32),
     )
 
@@ -59,15 +61,12 @@ class MindMixture:
         senses, trust, priors = map(np.array, zip(*UNRECORDED.values(), strict=True))
         self.names = (*(f"fitted {number + 1}" for number in range(len(fitted.priors))), *UNRECORDED)
         self.shares = np.concatenate([fitted.priors * (1 - priors.sum()), priors])
-        self.minds = Minds(np.vstack([fitted.senses, senses]), np.vstack([fitted.trust, trust]), self.shares)
+        trust = np.hstack([fitted.trust, [trust] * KINDS_OF_MOVE])
+        self.minds = Minds(np.vstack([fitted.senses, senses]), trust, self.shares)
 
     def only(self, name: str) -> np.ndarray:
         """The shares of one who surely has that mind."""
         return np.eye(len(self.names))[self.names.index(name)]
-
-    def planned(self, gains: np.ndarray) -> np.ndarray:
-        """(..., minds, tempers) to (..., minds): the part of their plans' gains that is really to be had."""
-        return (gains * self.minds.trust[:, 1:]).sum(axis=-1)
 
     def weigh(self, likelihoods: np.ndarray) -> None:
         self.shares = self.shares * likelihoods / (self.shares @ likelihoods)

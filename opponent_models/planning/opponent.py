@@ -62,8 +62,8 @@ class PlanningOpponent:
         return dict(zip(self.mixture.names, self.mixture.shares.tolist(), strict=True))
 
     @property
-    def carelessness(self) -> float:
-        return float(self.mixture.shares @ self.mixture.minds.trust[:, 0])
+    def carelessness(self) -> np.ndarray:
+        return self.mixture.minds.trust[..., 0] @ self.mixture.shares
 
     @property
     def equality(self) -> float:
@@ -84,7 +84,7 @@ class PlanningOpponent:
 
     def gains(self, study: Study) -> np.ndarray:
         """By move: what is really to be had, from minds with today's shares."""
-        return self.mixture.planned(study.gains) @ self.mixture.shares
+        return study.trusted_gains @ self.mixture.shares
 
     def study(self, board: np.void, deadline: Deadline, mirror: Mirror | None = None) -> Study:
         """Our moves on that board, against this turn's mirror or a later one's. May raise OutOfTimeError.
@@ -134,7 +134,7 @@ class PlanningOpponent:
             return
         priors, order = self.mixture.minds.priors, np.roll(np.arange(len(ours.boards)), -place)
         study = self._student.study(boards := ours.boards.take(order), ours.weights[order], priors, deadline)
-        sly.expect(boards[:1], study.moves, HOPE * self.mixture.planned(study.gains) @ priors, first=not place)
+        sly.expect(boards[:1], study.moves, HOPE * study.trusted_gains @ priors, first=not place)
 
     def _foresee(self, board: np.ndarray, study: Study, row: int, deadline: Deadline) -> None:
         """Gives the fitted model its insight into one board, after the move in that row, and notes what to expect."""
@@ -152,5 +152,5 @@ class PlanningOpponent:
         planned[:, answer.requests] = answer.chances
         self._models.fitted.learn(board, Insight(scores, planned[:, choices.moves], study.unseen[row]))
         chances = self.joint(board, choices).sum(axis=1)
-        predicted = (sources * self.mixture.minds.trust).sum(axis=1)
+        predicted = (sources * study.trust[row]).sum(axis=1)
         self.expectations.append(Expectation(replies, float(values.max()), losses, chances, sources, predicted))

@@ -14,7 +14,7 @@ from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.opponent import Opponent
-from tree_builder.rules.keys import places_of, sense_labels
+from tree_builder.rules.keys import checked, places_of, sense_labels
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import Move
 
@@ -32,14 +32,20 @@ class Answer(NamedTuple):
 
 
 class Study(NamedTuple):
-    """Every array has a row for each move. One that takes the king has no answer, and zeros."""
+    """Every array has a row for each move. One that takes the king has no answer, and gains nothing."""
 
     moves: np.ndarray
     values: np.ndarray  # for the mover, against the best answer
     gains: np.ndarray  # (moves, minds, tempers): the share of its best value that the answer gives away
+    trust: np.ndarray  # (moves, minds, SOURCES): that of each mind, after that kind of move
     looks: np.ndarray  # (moves, SENSES)
     unseen: np.ndarray  # (moves,)
     answers: dict[int, Answer]  # by row
+
+    @property
+    def trusted_gains(self) -> np.ndarray:
+        """(moves, minds): the part of their plans' gains that is really to be had."""
+        return (self.gains * self.trust[..., 1:]).sum(axis=-1)
 
     def row_of(self, move: Move) -> int:
         return int(np.argmax(self.moves == move))
@@ -82,4 +88,5 @@ class Student:
                 answers[row] = Answer(belief, sure[number], turn.requests, chances[:, number])
 
         missed = sense_labels(made, mover) == sense_labels(boards[:1], mover)
-        return Study(moves, values, gains, looks, quiet * (looks * missed).sum(axis=1), answers)
+        trust = self._minds.trust.take(checked(made), axis=0)
+        return Study(moves, values, gains, trust, looks, quiet * (looks * missed).sum(axis=1), answers)

@@ -12,8 +12,11 @@ from matches.cli import main
 from matches.replay.players import seats_of
 from matches.replay.reading import GameFiles
 from matches.training.hold_out import split
+from matches.training.trust import fit_trust
+from matches.training.watching import Reply
 from opponent_models.fitted import move_probabilities
 from opponent_models.model_file import blank_fit, load_fit, shipped_fit
+from opponent_models.planning.evidence import Expectation
 from opponent_models.planning.sense_traits import SENSES
 from opponent_models.traits import TRAITS, describe_moves
 from tests.support import SeededRandom, play, quick_settings
@@ -106,6 +109,23 @@ def test_calibrate_finds_that_a_blind_player_gives_much_away_and_draws_it(games,
     assert (tmp_path / "bins.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_model_of_version_3_has_its_one_trust_after_quiet_moves_and_checks(tmp_path):
+    moves, minds = shipped_fit()
+    trust = np.arange(9, dtype=np.float32).reshape(3, 3) / 10
+    np.savez(tmp_path / "old.npz", version=3, **moves._asdict(), **minds._replace(trust=trust)._asdict())
+    old = load_fit(tmp_path / "old.npz")
+    assert old.minds.trust.tolist() == [trust.tolist()] * 2
+    assert np.array_equal(old.minds.senses, minds.senses) and np.array_equal(old.moves.hidden, moves.hidden)
+
+
+def test_trust_is_fitted_apart_for_the_replies_to_checks():
+    start = blank_fit().minds
+    expectation = Expectation(None, 1.0, np.array([0.0, 0.6]), None, np.full((3, 3), 0.2), None)
+    replies = [Reply(1, None, int(not to_check), expectation, None, to_check) for to_check in (False, True)] * 300
+    quiet, check = fit_trust([replies], [start.priors], start).trust.sum(axis=-1)
+    assert quiet == pytest.approx(3, abs=0.1) and check == pytest.approx(0, abs=0.1)
+
+
 def test_a_model_of_version_2_keeps_every_weight_and_senses_as_the_shipped_one(tmp_path):
     random = np.random.default_rng(0)
     weights, hidden = random.normal(size=6706 + 3 * 32769), random.normal(size=(6706, 32))
@@ -134,11 +154,11 @@ def test_a_model_of_version_1_gives_the_odds_that_it_gave(tmp_path):
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [
-        ({"version": 4}, "format version 4"),
+        ({"version": 5}, "format version 5"),
         ({"version": 3, **blank_fit().moves._asdict()}, "damaged"),
         (
             {
-                "version": 3,
+                "version": 4,
                 **blank_fit().moves._asdict(),
                 **blank_fit().minds._asdict(),
                 "priors": np.ones(3, np.float32),

@@ -135,6 +135,26 @@ def test_a_reply_of_which_nothing_was_learned_is_no_evidence():
     assert missed[0] < 1 < missed[1]
 
 
+@pytest.mark.parametrize("losses", [[0.5, 0.0, 0.0], [0.1, 0.0, 0.05]])
+def test_over_many_replies_the_mind_that_predicts_their_mean_loss_gains_most(losses):
+    now = candidates_of([after(BOTH, move).fen() for move in ("g1f1", "g1h1", "h2h3")], [1, 1, 1])
+    played, losses = np.array([0.1, 0.5, 0.4]), np.array(losses)
+    predicted = played @ losses * np.array([0.5, 0.75, 1, 1.25, 1.5])
+    expected = Expectation(now.boards, 0.5, losses, now.weights, np.zeros((5, 3)), predicted)
+    by_reply = [likelihoods([expected], now._replace(weights=sure)) for sure in np.eye(3)]
+    assert np.argmax(played @ np.log(by_reply)) == 2
+
+
+def test_a_mind_may_be_trusted_to_miss_quiet_threats_and_no_check():
+    trust = np.zeros_like(MIXTURE.minds.trust)
+    trust[0] = 1
+    student = Student(EVALUATOR, habits(EVALUATOR), MIXTURE.minds._replace(trust=trust))
+    study = student.study(pack_boards([chess.Board(BOTH)]), np.ones(1), MIXTURE.shares, NEVER)
+    check = study.row_of(code(KNIGHT_CHECK))
+    assert study.gains[check].any() and not study.trusted_gains[check].any()
+    assert study.trusted_gains.any()
+
+
 def test_with_defence_the_belief_expects_the_moves_that_we_would_miss():
     # Nc5 hangs the knight, and threatens mate far from where we would look for the rook's check.
     before = chess.Board("4k1nr/1pp1pppp/3p4/8/4N3/8/1PP2PPP/R5K1 b - -")

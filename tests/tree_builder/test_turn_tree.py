@@ -116,6 +116,8 @@ def test_rollouts_deepen_and_expect_more_of_a_careless_opponent():
     best_reply = value("uniform", 0)[0]
     assert best_reply < value("softmax", 1)[0] < value("uniform", 1)[0] < value("passive", 1)[0]
     assert best_reply < 0.4 < 0.9 < value("passive", 1)[0] <= 1
+    after_quiet_moves, after_checks = np.eye(2)
+    assert value("uniform", after_quiet_moves) == best_reply < value("uniform", after_checks)
     assert not len(value("uniform", 1, Deadline(lambda: 0)))
 
 

@@ -1,9 +1,9 @@
-"""Numbers by which boards are found again, or told apart by a sense."""
+"""Numbers by which boards are found again, or told apart by a sense or a check."""
 
 import numpy as np
 
 from tree_builder.kernels import int64, kernel
-from tree_builder.rules.board import Color, board_key
+from tree_builder.rules.board import KING, Color, board_key, in_check
 from tree_builder.rules.senses import INNER_SQUARES, sense_label
 
 MISSING = -1
@@ -31,3 +31,13 @@ def sense_labels(boards: np.ndarray, seen: Color) -> np.ndarray:
         for sense in range(len(INNER_SQUARES)):
             labels[index, sense] = sense_label(boards[index], seen, int64(INNER_SQUARES[sense]))
     return labels
+
+
+@kernel
+def checked(boards: np.ndarray) -> np.ndarray:
+    """Whether the side to move has its king, and is in check, on each board."""
+    flags = np.zeros(len(boards), np.bool_)
+    for index, board in enumerate(boards):
+        if board.pieces[KING] & board.colors[board.turn]:
+            flags[index] = in_check(board, int64(board.turn))
+    return flags

@@ -10,6 +10,7 @@ from tree_builder.evaluation.odds import with_odds
 from tree_builder.evaluation.values import to_values
 from tree_builder.mdp.tree import grown
 from tree_builder.opponent import Opponent
+from tree_builder.rules.keys import checked
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import play_each
 from tree_builder.turns.builder import TurnTree
@@ -19,14 +20,15 @@ class Rollouts:
     """Values the cells of one tree, a rung deeper each time.
 
     The search lets the opponent find the best reply. The model knows that it often will not: `mercy` is the share
-    of our distance from a win that its replies give back, judged at quiescence depth and once per cell.
+    of our distance from a win that its replies give back, judged at quiescence depth and once per cell. It counts
+    `trust` times, which may be a pair: after a quiet move, and after a check.
     """
 
     def __init__(
-        self, turn: TurnTree, evaluator: Evaluator, opponent: Opponent, depths: Sequence[int], trust: float
+        self, turn: TurnTree, evaluator: Evaluator, opponent: Opponent, depths: Sequence[int], trust: float | np.ndarray
     ) -> None:
-        self._turn, self._evaluator, self._opponent, self._trust = turn, evaluator, opponent, trust
-        self._depths = np.array(depths)
+        self._turn, self._evaluator, self._opponent = turn, evaluator, opponent
+        self._depths, self._trust = np.array(depths), np.broadcast_to(trust, 2)
         self._mercy = np.zeros(1)  # by cell
 
     def __call__(
@@ -44,8 +46,8 @@ class Rollouts:
 
         self._mercy = grown(self._mercy, len(turn.table.cells))
         fresh = np.flatnonzero(records["rung"][: len(scores)] == 0)
-        if len(fresh) and self._trust:
-            self._mercy[cells[fresh]] = self._trust * self._mercy_on(boards.take(fresh))
+        if len(fresh) and self._trust.any():
+            self._mercy[cells[fresh]] = self._mercy_on(boards.take(fresh))
         theirs = with_odds(to_values(scores, evaluator.value_scale), 1 / turn.odds)
         return 1 - theirs * (1 - self._mercy[cells[: len(scores)]])
 
@@ -54,4 +56,4 @@ class Rollouts:
         starts = choices.offsets[:-1]
         theirs = to_values(self._evaluator.quick_scores(boards, choices), self._evaluator.value_scale)
         expected = np.add.reduceat(theirs * self._opponent.joint(boards, choices).sum(axis=1), starts)
-        return np.maximum(1 - expected / np.maximum.reduceat(theirs, starts), 0)
+        return self._trust.take(checked(boards)) * np.maximum(1 - expected / np.maximum.reduceat(theirs, starts), 0)
