@@ -55,7 +55,13 @@ def test_two_turns_see_the_checks_that_one_turn_walks_into(tmp_path):
 
 
 def test_a_move_that_prepares_two_threats_wins_more_in_the_second_turn():
-    assert swing(PREPARATION, "e3g4").won > swing(PREPARATION, "e3f1").won + 0.02
+    parts, foresight = parts_of(PREPARATION)
+    # The threats are checks, and the fitted minds are trusted to miss few of those.
+    minds = parts.opponent.sight.mixture
+    minds.shares = minds.only("planner")
+    boards = pack_boards([chess.Board(PREPARATION)])
+    prepared, plain = (foresight.swing(boards, np.ones(1), code(move), 1, NEVER) for move in ("e3g4", "e3f1"))
+    assert prepared.won > plain.won + 0.02
 
 
 def test_a_third_turn_adds_to_what_the_second_found():
