@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bot.budget import Budget
+from bot.budget import LONG_BUDGET, Budget
 from bot.learners.shared.estimates import UNFADED, Ladder
 from bot.settings import Settings
 from tree_builder.evaluation.odds import with_odds
@@ -13,7 +13,7 @@ FEWEST_BOARDS = 24
 MOST_USUAL_REQUESTS = 75
 COST_PER_PLY = 1.75
 # Above this value a game is nearly won, and a long budget shrinks with the square of what is left to lose.
-COMFORTABLE_VALUE, ROLLOUTS_ALWAYS_ALLOWED = 0.65, 600
+COMFORTABLE_VALUE = 0.65
 
 
 def make_ladder(settings: Settings, odds: float = 1.0) -> Ladder:
@@ -26,7 +26,7 @@ def make_ladder(settings: Settings, odds: float = 1.0) -> Ladder:
 def worth_spending(budget: Budget, value: float) -> Budget:
     """`value` is that of our last decision."""
     stakes = ((1 - value) / (1 - COMFORTABLE_VALUE)) ** 2
-    return budget.share(min(max(stakes, ROLLOUTS_ALWAYS_ALLOWED / (budget.expected_rollouts() + 1)), 1.0))
+    return budget.share(min(max(stakes, LONG_BUDGET / (budget.expected_rollouts() + 1)), 1.0))
 
 
 def tree_size(settings: Settings, budget: Budget, board: np.void) -> int:

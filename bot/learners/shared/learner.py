@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.budget import Budget
+from bot.budget import LONG_BUDGET, Budget
 from bot.decision import Option, Stop
 from bot.learners.shared.corrections import Corrections
 from bot.learners.shared.estimates import Estimates, Findings, Ladder, estimate_cells
@@ -39,7 +39,7 @@ LEAST_BESIDE_A_CHORE = 60
 WIDTH_SHARES = (0.25, 0.35, 0.5, 0.7, 1.0)
 # The widths are tuned on short budgets, and understate how far the deepest searches still move a value. So a long
 # budget goes on to wider bounds, and to rungs that cost more than a short one holds.
-LONG_BUDGET, WIDER_SHARES = 4000, (1.4, 2.0, 2.8, 4.0, 5.6, 8.0)
+WIDER_SHARES = (1.4, 2.0, 2.8, 4.0, 5.6, 8.0)
 ROLLOUTS_BEFORE_EXTENDING = 200
 
 
