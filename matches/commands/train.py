@@ -86,4 +86,4 @@ def command(
                 output.save(functools.partial(save_valuation, valuation))
     except (ShardError, TeacherError, WeightsError) as failure:
         raise click.ClickException(str(failure)) from failure
-    click.echo(f"Wrote {path}. {findings} Name it in the setting `network`.")
+    click.echo(f"Wrote {path}. Name it in the setting `network`.\n{findings}")

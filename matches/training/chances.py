@@ -13,6 +13,7 @@ from bot.decision import Decision
 from bot.player import Barreleye
 from bot.settings import Settings
 from matches.arena.schedule import derived_seed
+from matches.sheets import Table
 from matches.training.value_parts import Arrays
 from tree_builder.evaluation.odds import UNCALIBRATED, Calibration
 from tree_builder.evaluation.weights import Valuation, save_valuation
@@ -80,3 +81,15 @@ def fit_calibration(games: list[Arrays]) -> Calibration:
 def brier_score(games: list[Arrays], calibration: Calibration) -> float:
     values, scores = _pooled(games)
     return float(np.mean((calibration.chance(values) - scores) ** 2))
+
+
+def by_tenths(games: list[Arrays], calibration: Calibration) -> Table:
+    """The moves in each tenth of the calibrated value: their mean value, and what their side went on to score."""
+    values, scores = _pooled(games)
+    chances, rows = calibration.chance(values), []
+    tenths = np.minimum(10 * chances, 9).astype(int)
+    for tenth in np.unique(tenths):
+        inside = tenths == tenth
+        means = (f"{each[inside].mean():.3f}" for each in (chances, scores))
+        rows.append((f"{tenth / 10:.1f} to {(tenth + 1) / 10:.1f}", int(inside.sum()), *means))
+    return Table(("Value in", "Moves", "Value", "Score"), rows)

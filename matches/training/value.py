@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matches.identity import PLAYING_PACKAGES, code_digest, digest
+from matches.sheets import as_text
 from matches.training import chances, residual
 from matches.training.value_parts import Work, gather
 from matches.workers.venue import Venue
@@ -42,4 +43,8 @@ def train_value(folder: Path, recipe: Recipe, venue: Venue, force: bool) -> tupl
         valuation = valuation._replace(calibration=chances.fit_calibration(games))
         before, after = (chances.brier_score(games, each) for each in (UNCALIBRATED, valuation.calibration))
         findings.append(f"Calibration takes the Brier score of its games from {before:.4f} to {after:.4f}.")
-    return valuation, " ".join(findings)
+        if not recipe.labels:  # so the start itself played these games, and they test its calibration
+            tested = recipe.start.calibration
+            title = f"The start's own calibration scores {chances.brier_score(games, tested):.4f} on them:"
+            findings.append(as_text(title, [chances.by_tenths(games, tested)]))
+    return valuation, "\n".join(findings)

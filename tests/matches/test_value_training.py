@@ -32,6 +32,24 @@ def test_a_value_is_trained_resumed_and_trained_again_from_the_result(train, tmp
     assert (results[0].residual != results[1].residual).any()
 
 
+def test_games_without_new_labels_test_the_calibration_of_the_start(train, tmp_path):
+    printed = train("--labels", 0).stdout
+    games = [dict(np.load(tmp_path / "first/games-00000.npz"))]
+    assert f"own calibration scores {chances.brier_score(games, load_valuation().calibration):.4f}" in printed
+    rows = [line.split() for line in printed.splitlines() if line.startswith("0.")]
+    assert sum(int(row[3]) for row in rows) == len(games[0]["values"])
+
+
+def test_moves_fall_into_the_tenths_of_their_calibrated_value():
+    games = [{"values": np.array([0, 5000, 5000, 6000, 10_000]), "points": np.array([0, 2, 1, 0, 2])}]
+    assert chances.by_tenths(games, Calibration(0.0, 4.0)).rows == [
+        ("0.0 to 0.1", 1, "0.000", "0.000"),
+        ("0.5 to 0.6", 2, "0.500", "0.750"),
+        ("0.8 to 0.9", 1, "0.835", "0.000"),
+        ("0.9 to 1.0", 1, "1.000", "1.000"),
+    ]
+
+
 def test_work_of_another_run_or_damaged_is_replaced_only_by_force(train, tmp_path):
     assert train("--games", 0).exit_code == 0
     assert "labels-00000.npz was made with another" in train("--games", 0, "--seed", 1).stderr
