@@ -15,7 +15,7 @@ from bot.settings import Settings
 from matches.arena.schedule import derived_seed
 from matches.sheets import Table
 from matches.training.value_parts import Arrays
-from tree_builder.evaluation.odds import UNCALIBRATED, Calibration
+from tree_builder.evaluation.odds import UNCALIBRATED, Calibration, log_odds
 from tree_builder.evaluation.weights import Valuation, save_valuation
 from tree_builder.files import array_of
 
@@ -67,15 +67,30 @@ def _pooled(games: list[Arrays]) -> tuple[np.ndarray, np.ndarray]:
     return values.clip(1, VALUE_UNIT - 1) / VALUE_UNIT, points / 2
 
 
-def fit_calibration(games: list[Arrays]) -> Calibration:
-    """Logistic regression of the results on the values' log-odds."""
-    values, scores = _pooled(games)
-    inputs, fit = np.column_stack([np.ones(len(values)), np.log(values / (1 - values))]), np.array(UNCALIBRATED)
+def _regress(values: np.ndarray, scores: np.ndarray, powers: list[int]) -> Calibration:
+    inputs, prior = log_odds(values)[:, None] ** powers, np.array(UNCALIBRATED[: len(powers)])
+
+    def loss(terms: np.ndarray) -> float:
+        leads = inputs @ terms
+        return float(np.sum(np.logaddexp(0, leads) - scores * leads) + STIFFNESS * np.sum((terms - prior) ** 2) / 2)
+
+    fit = prior
     for _ in range(NEWTON_STEPS):
         chances = Calibration(*fit).chance(values)
-        curvature = inputs.T * (chances * (1 - chances)) @ inputs + STIFFNESS * np.eye(2)
-        fit += np.linalg.solve(curvature, inputs.T @ (scores - chances) - STIFFNESS * (fit - UNCALIBRATED)) / 2
-    return Calibration(float(fit[0]), max(float(fit[1]), LEAST_SLOPE))
+        curvature = inputs.T * (chances * (1 - chances)) @ inputs + STIFFNESS * np.eye(len(powers))
+        step = np.linalg.solve(curvature, inputs.T @ (scores - chances) - STIFFNESS * (fit - prior))
+        # A whole step can overshoot far, when a game that seemed sure was lost.
+        fit = min((fit + step / 4**cuts for cuts in range(10)), key=loss)
+    return Calibration(*fit.tolist())
+
+
+def fit_calibration(games: list[Arrays]) -> Calibration:
+    """Logistic regression of the results on the values' log-odds: a cubic, or a line if the cubic would turn back."""
+    values, scores = _pooled(games)
+    fit = _regress(values, scores, [0, 1, 3])
+    if fit.bend < 0:
+        fit = _regress(values, scores, [0, 1])
+    return fit._replace(slope=max(fit.slope, LEAST_SLOPE))
 
 
 def brier_score(games: list[Arrays], calibration: Calibration) -> float:

@@ -77,8 +77,17 @@ def test_the_residual_finds_the_unit_that_the_labels_follow():
     assert weights[5] > 0
 
 
-def test_calibration_recovers_the_line_that_decided_the_games():
-    random, truth = np.random.default_rng(0), Calibration(-0.4, 1.7)
+def games_decided_by(truth):
+    random = np.random.default_rng(0)
     values = random.uniform(0.02, 0.98, 40_000)
-    games = [{"values": values * chances.VALUE_UNIT, "points": 2 * (random.random(len(values)) < truth.chance(values))}]
-    assert chances.fit_calibration(games) == pytest.approx(truth, abs=0.05)
+    return [{"values": values * chances.VALUE_UNIT, "points": 2 * (random.random(len(values)) < truth.chance(values))}]
+
+
+@pytest.mark.parametrize("truth", [Calibration(-0.4, 1.7), Calibration(0.2, 0.7, 0.2)])
+def test_calibration_recovers_the_curve_that_decided_the_games(truth):
+    assert chances.fit_calibration(games_decided_by(truth)) == pytest.approx(truth, abs=0.05)
+
+
+def test_a_fitted_calibration_never_ranks_a_higher_value_lower():
+    fit = chances.fit_calibration(games_decided_by(Calibration(0.0, 1.0, -0.06)))
+    assert (np.diff(fit.chance(np.linspace(0, 1, 101))) > 0).all()

@@ -164,15 +164,18 @@ def test_the_stages_offer_every_move_once_with_the_tables_first(seed):
 
 def test_weights_survive_a_round_trip_and_bad_files_are_named(tmp_path):
     path = tmp_path / "network.npz"
-    valuation = load_valuation()._replace(residual=np.arange(net.HIDDEN) % 3, calibration=Calibration(-0.25, 1.5))
+    valuation = load_valuation()._replace(residual=np.arange(net.HIDDEN) % 3, calibration=Calibration(-0.25, 1, 2))
     save_valuation(valuation, path)
     assert load_network(path) == valuation.network != valuation.chess
-    assert load_valuation(path).calibration == (-0.25, 1.5)
-    save_valuation(valuation._replace(calibration=Calibration(0, -1)), path)
-    with pytest.raises(WeightsError, match="slope is not positive"):
-        load_network(path)
-    np.savez(path, version=4)
-    with pytest.raises(WeightsError, match="format version 4"):
+    assert load_valuation(path).calibration == (-0.25, 1, 2)
+    np.savez(path, **{**np.load(path), "version": 3, "calibration": [-250, 1500]})
+    assert load_valuation(path).calibration == (-0.25, 1.5, 0)
+    for falling in (Calibration(0, -1), Calibration(0, 1, -0.1)):
+        save_valuation(valuation._replace(calibration=falling), path)
+        with pytest.raises(WeightsError, match="does not rise"):
+            load_network(path)
+    np.savez(path, version=5)
+    with pytest.raises(WeightsError, match="format version 5"):
         load_network(path)
     path.write_text("not a network")
     with pytest.raises(WeightsError, match=r"network\.npz is damaged"):

@@ -1,22 +1,32 @@
 """Values as odds: a stronger player's chance of winning is an equal's, with the odds multiplied."""
 
-import math
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 Chances = TypeVar("Chances", float, np.ndarray)
+SUREST = 1 - 1e-12
+
+
+def log_odds(values: Chances) -> np.ndarray:
+    """Finite even for a sure result."""
+    return 2 * np.arctanh(SUREST * (2 * np.asarray(values) - 1))
 
 
 class Calibration(NamedTuple):
-    """The log-odds of winning a game between equals, as a line in those of the planner's value."""
+    """The log-odds of winning a game between equals, as a rising cubic in those of the planner's value.
+
+    A line does not fit: a small lead counts for less than the planner thinks, and a large one for more.
+    """
 
     shift: float
     slope: float
+    bend: float = 0.0
 
     def chance(self, values: Chances) -> Chances:
-        ours = math.exp(self.shift) * values**self.slope
-        return ours / (ours + (1 - values) ** self.slope)
+        lead = log_odds(values)
+        chances = (1 + np.tanh((self.shift + self.slope * lead + self.bend * lead**3) / 2)) / 2
+        return chances if isinstance(values, np.ndarray) else float(chances)
 
 
 UNCALIBRATED = Calibration(0.0, 1.0)

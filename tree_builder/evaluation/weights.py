@@ -1,7 +1,7 @@
 """The network on disk: an `.npz` file with `version`, one array per field of NETWORK, `residual` and `calibration`.
 
-Version 2 had neither of the last two. Version 1 also had fewer hidden units. The missing ones are read as zeros,
-which leaves every score as it was.
+Version 3's calibration had no bend. Version 2 had neither of the last two. Version 1 also had fewer hidden units. What
+is missing is read as zeros, which leaves every score as it was.
 """
 
 from pathlib import Path
@@ -13,8 +13,8 @@ from tree_builder.evaluation.network import HIDDEN, NETWORK, OUTPUT_UNIT
 from tree_builder.evaluation.odds import UNCALIBRATED, Calibration
 from tree_builder.files import array_of, read_arrays, replacing
 
-WEIGHTS_VERSION = 3
-HIDDEN_BY_VERSION = {1: 256, 2: HIDDEN, 3: HIDDEN}
+WEIGHTS_VERSION = 4
+HIDDEN_BY_VERSION = {1: 256, 2: HIDDEN, 3: HIDDEN, 4: HIDDEN}
 SHIPPED_WEIGHTS = Path(__file__).with_name("network.npz")
 CALIBRATION_UNIT, LARGEST_CALIBRATION = 1000, 10
 _FIELDS = NETWORK.names or ()
@@ -56,10 +56,11 @@ def _valuation(stored: dict[str, np.ndarray]) -> Valuation:
         filled[:] = array_of(stored, field, filled.shape, filled.dtype)
     if version < 3:
         return Valuation(network)
-    shift, slope = (array_of(stored, "calibration", (2,), np.int64) / CALIBRATION_UNIT).tolist()
-    if slope <= 0 or max(abs(shift), slope) > LARGEST_CALIBRATION:
-        raise ValueError(f"holds a calibration whose slope is not positive, or that exceeds {LARGEST_CALIBRATION}")
-    return Valuation(network, array_of(stored, "residual", (HIDDEN,), np.int16), Calibration(shift, slope))
+    terms = array_of(stored, "calibration", (2 if version == 3 else 3,), np.int64) / CALIBRATION_UNIT
+    calibration = Calibration(*terms.tolist())
+    if calibration.slope <= 0 or calibration.bend < 0 or abs(terms).max() > LARGEST_CALIBRATION:
+        raise ValueError(f"holds a calibration that does not rise with the value, or exceeds {LARGEST_CALIBRATION}")
+    return Valuation(network, array_of(stored, "residual", (HIDDEN,), np.int16), calibration)
 
 
 def load_valuation(path: Path | None = None) -> Valuation:
