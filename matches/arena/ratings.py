@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matches.arena.statistics import ELO_PER_LOGIT, Z_95
+from tree_builder.evaluation.odds import logistic
 
 # Every pairing gets one more drawn game, which keeps the rating of an unbeaten side finite.
 DRAW = 0.5
@@ -26,7 +27,7 @@ def _log_likelihood(points: np.ndarray, logits: np.ndarray) -> float:
 
 def _slopes(points: np.ndarray, logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The gradient of the log likelihood, and its negated Hessian."""
-    games, expected = points + points.T, (1 + np.tanh((logits[:, None] - logits[None, :]) / 2)) / 2
+    games, expected = points + points.T, logistic(logits[:, None] - logits[None, :])
     information = games * expected * (1 - expected)
     return (points - games * expected).sum(axis=1), np.diag(information.sum(axis=1)) - information
 

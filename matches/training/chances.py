@@ -15,7 +15,7 @@ from bot.settings import Settings
 from matches.arena.schedule import derived_seed
 from matches.sheets import Table
 from matches.training.value_parts import Arrays
-from tree_builder.evaluation.odds import UNCALIBRATED, Calibration, log_odds
+from tree_builder.evaluation.odds import UNCALIBRATED, Calibration, log_odds, logistic
 from tree_builder.evaluation.weights import Valuation, save_valuation
 from tree_builder.files import array_of
 
@@ -76,11 +76,14 @@ def _regress(values: np.ndarray, scores: np.ndarray, powers: list[int]) -> Calib
 
     fit = prior
     for _ in range(NEWTON_STEPS):
-        chances = Calibration(*fit).chance(values)
+        chances = logistic(inputs @ fit)
         curvature = inputs.T * (chances * (1 - chances)) @ inputs + STIFFNESS * np.eye(len(powers))
         step = np.linalg.solve(curvature, inputs.T @ (scores - chances) - STIFFNESS * (fit - prior))
         # A whole step can overshoot far, when a game that seemed sure was lost.
-        fit = min((fit + step / 4**cuts for cuts in range(10)), key=loss)
+        before, tries = loss(fit), (fit + step / 4**cuts for cuts in range(10))
+        if (better := next((terms for terms in tries if loss(terms) < before), None)) is None:
+            break
+        fit = better
     return Calibration(*fit.tolist())
 
 

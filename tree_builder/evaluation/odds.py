@@ -13,6 +13,11 @@ def log_odds(values: Chances) -> np.ndarray:
     return 2 * np.arctanh(SUREST * (2 * np.asarray(values) - 1))
 
 
+def logistic(leads: np.ndarray) -> np.ndarray:
+    """The chances with these log-odds. It does not overflow."""
+    return (1 + np.tanh(leads / 2)) / 2
+
+
 class Calibration(NamedTuple):
     """The log-odds of winning a game between equals, as a rising cubic in those of the planner's value.
 
@@ -25,7 +30,7 @@ class Calibration(NamedTuple):
 
     def chance(self, values: Chances) -> Chances:
         lead = log_odds(values)
-        chances = (1 + np.tanh((self.shift + self.slope * lead + self.bend * lead**3) / 2)) / 2
+        chances = logistic(self.shift + self.slope * lead + self.bend * lead**3)
         return chances if isinstance(values, np.ndarray) else float(chances)
 
 
