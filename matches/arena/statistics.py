@@ -11,6 +11,8 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import NormalDist, stdev
 from typing import NamedTuple
 
+from tree_builder.evaluation.odds import logistic
+
 Z_95 = NormalDist().inv_cdf(0.975)
 ELO_PER_LOGIT = 400 / math.log(10)
 SPRT_ERROR_RATE = 0.05
@@ -32,7 +34,7 @@ def elo_of(score: float) -> float:
 
 
 def score_of(elo: float) -> float:
-    return (1 + math.tanh(elo / ELO_PER_LOGIT / 2)) / 2
+    return float(logistic(elo / ELO_PER_LOGIT))
 
 
 class Estimate(NamedTuple):

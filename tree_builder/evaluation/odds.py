@@ -13,9 +13,9 @@ def log_odds(values: Chances) -> np.ndarray:
     return 2 * np.arctanh(SUREST * (2 * np.asarray(values) - 1))
 
 
-def logistic(leads: np.ndarray) -> np.ndarray:
+def logistic(leads: float | np.ndarray) -> np.ndarray:
     """The chances with these log-odds. It does not overflow."""
-    return (1 + np.tanh(leads / 2)) / 2
+    return (1 + np.tanh(np.asarray(leads) / 2)) / 2
 
 
 class Calibration(NamedTuple):
