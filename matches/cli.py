@@ -1,7 +1,9 @@
 """The `barreleye` command."""
 
+import errno
 import importlib
 import pkgutil
+from typing import Any
 
 import click
 
@@ -18,6 +20,15 @@ class LazyCommands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """A failure of the system, such as a full disk, is a message in every command."""
+        try:
+            return super().invoke(ctx)
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # click ends quietly when the reader of its output has gone.
+                raise
+            raise click.ClickException(str(error)) from None
 
 
 @click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

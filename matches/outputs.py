@@ -90,8 +90,12 @@ def locked(lock: Path, refusal: str) -> Iterator[None]:
             stack.enter_context(filelock.FileLock(lock, blocking=False))
         except filelock.Timeout:
             raise OutputError(refusal) from None
-        stack.callback(lock.unlink, missing_ok=True)
-        yield
+        try:
+            yield
+        finally:
+            # On Unix only the holder can delete it safely. Windows refuses that, and there filelock deletes it.
+            with contextlib.suppress(OSError):
+                lock.unlink()
 
 
 class Output:

@@ -2,7 +2,7 @@
 
 numba's own cache misses a change in a callee or constant from another file, fails at import when no folder is
 writable, and loads damaged machine code. Here a kernel's file is named by a hash of every project source that its
-module imports, carries a checksum, and is simply compiled again when it cannot be read.
+module imports and of numba's flags, carries a checksum, and is simply compiled again when it cannot be read.
 """
 
 import contextlib
@@ -16,6 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
 import platformdirs
 from numba.core import caching, compiler, serialize
@@ -25,6 +26,27 @@ from tree_builder.files import replacing
 PROJECT_ROOT = Path(__file__).resolve().parents[1]
 PROJECT_IMPORT = re.compile(r"^from ((?:tree_builder|opponent_models|bot|matches)[\w.]*) import (\([^)]*\)|.*)", re.M)
 CHECKSUM_BYTES = 32
+# No kernel takes code or a constant from it, so a change there compiles nothing again.
+FILE_HANDLING = PROJECT_ROOT / "tree_builder/files.py"
+# Those of numba's settings that change the machine code. The processor's name and features are in `magic_tuple`.
+CODE_FLAGS = (
+    "BOUNDSCHECK",
+    "DEBUG_JIT",
+    "DEBUG_NRT",
+    "DEBUG_NRT_STACK_LIMIT",
+    "DEBUGINFO_DEFAULT",
+    "ENABLE_AVX",
+    "ENABLE_PROFILING",
+    "EXTEND_VARIABLE_LIFETIMES",
+    "JIT_COVERAGE",
+    "LLVM_REFPRUNE_FLAGS",
+    "LLVM_REFPRUNE_PASS",
+    "LOOP_VECTORIZE",
+    "NRT_STATS",
+    "OPT",
+    "SLP_VECTORIZE",
+    "USING_SVML",
+)
 
 
 def cache_folder() -> Path:
@@ -38,7 +60,7 @@ def _imported_files(source: Path) -> list[Path]:
     for module, names in PROJECT_IMPORT.findall(source.read_text(encoding="utf-8")):
         modules += [module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))]
     files = (PROJECT_ROOT / f"{module.replace('.', '/')}.py" for module in modules)
-    return [file for file in files if file.is_file()]
+    return [file for file in files if file.is_file() and file != FILE_HANDLING]
 
 
 @functools.cache
@@ -64,7 +86,9 @@ class KernelCache(caching.NullCache):
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         arguments = [str(argument) for argument in signature]
-        key = repr((self._fingerprint, arguments, codegen.magic_tuple(), numba.__version__, sys.version_info[:2]))
+        flags = [getattr(numba.config, name) for name in CODE_FLAGS]
+        versions = numba.__version__, llvmlite.__version__, sys.version_info[:2]
+        key = repr((self._fingerprint, arguments, codegen.magic_tuple(), flags, versions))
         return cache_folder() / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:

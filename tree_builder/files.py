@@ -1,6 +1,9 @@
 """Stored files: written so that a crash leaves the old one or the new one, and read with their version checked."""
 
 import contextlib
+import errno
+import functools
+import io
 import math
 import uuid
 import zipfile
@@ -12,18 +15,47 @@ import numpy as np
 from numpy.lib import format as npy
 
 LARGEST_ARCHIVE_MB = 64  # on disk, and unpacked
+WRITE_ATTEMPTS = 20
+
+
+@contextlib.contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Makes an OSError name `path`. A failed write names no file of itself, or only a temporary one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
+
+
+@functools.cache
+def _clear_partial_files(folder: Path) -> None:
+    """Once per process. A killed writer left them; one that is still alive notices, and writes again."""
+    with contextlib.suppress(OSError):
+        for partial in folder.glob(f".{'[0-9a-f]' * 32}.partial"):
+            partial.unlink(missing_ok=True)
+
+
+def _replace(path: Path, content: bytes) -> None:
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` once the block has ended without an error."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    yield (file := io.BytesIO())
+    _clear_partial_files(path.parent)
+    with naming(path):
+        for attempts_left in reversed(range(WRITE_ATTEMPTS)):
+            try:
+                return _replace(path, file.getvalue())
+            except OSError as error:
+                if error.errno not in (errno.ENOENT, errno.ESTALE) or not attempts_left:
+                    raise
 
 
 def _declared_bytes(archive: zipfile.ZipFile, name: str) -> int:

@@ -8,6 +8,7 @@ Rules for a kernel:
 - No `parallel=True`: `rc-connect` forks, and OpenMP gives wrong results in a forked child.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -18,6 +19,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from tree_builder.compile_cache import KernelCache
+
+if numba.config.DISABLE_JIT:
+    sys.exit("Barreleye cannot run with NUMBA_DISABLE_JIT set, since its kernels use machine instructions. Unset it.")
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -30,9 +30,9 @@ def project(tmp_path):
     return tmp_path
 
 
-def start(project, cache="cache"):
+def start(project, cache="cache", **flags):
     command = [sys.executable, "-B", "-c", "from tree_builder.caller import answer; print(answer())"]
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(project / cache)}
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(project / cache)} | flags
     return subprocess.Popen(
         command, cwd=project, env=environment, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE
     )
@@ -59,3 +59,19 @@ def test_a_kernel_is_compiled_again_only_when_a_source_changes_or_its_file_is_da
 def test_a_cache_that_cannot_be_written_is_done_without(project):
     (project / "blocked").write_text("a file, which not even root can use as a folder")
     assert outcome(start(project, cache="blocked/cache")) == (1, True)
+
+
+def test_code_compiled_under_other_flags_is_not_loaded(project):
+    past_the_end = "import numpy as np\n" + CALLER.replace("return ANSWER", "return np.ones(9, np.int64)[:2][5]")
+    (project / "tree_builder/caller.py").write_text(past_the_end)
+    assert outcome(start(project)) == (1, True)
+    assert "IndexError" in start(project, NUMBA_BOUNDSCHECK="1").communicate()[1]
+    with (project / "tree_builder/files.py").open("a") as file:
+        file.write("# No kernel depends on this file.")
+    assert outcome(start(project)) == (1, False)
+
+
+def test_running_without_the_compiler_is_refused_in_a_line(project):
+    process = start(project, NUMBA_DISABLE_JIT="1")
+    (line,) = process.communicate()[1].splitlines()
+    assert "NUMBA_DISABLE_JIT" in line and process.returncode == 1
