@@ -36,6 +36,8 @@ class Barreleye(reconchess.Player):
         self._preparation = Preparation(settings or load_settings())
         self._ponderer: Ponderer | None = None
         self._farewell: Finalize | None = None
+        self.winning_chance: float | None = None
+        """Against an equal, after the move last chosen. None if that move was not planned."""
 
     def handle_game_start(self, color: chess.Color, board: chess.Board, opponent_name: str) -> None:
         self._stop_pondering()
@@ -43,7 +45,7 @@ class Barreleye(reconchess.Player):
             self._farewell()
         self._chooser = self._preparation.start_game(color, board, str(opponent_name))
         self._settings, self._driver = self._chooser.settings, self._chooser.driver
-        self._own_pieces = OwnPieces(board, color)
+        self._own_pieces, self.winning_chance = OwnPieces(board, color), None
         self._clock = Clock(self._settings.seconds_per_turn)
         self._cores = FreeCores(self._chooser.parts.evaluator.crew.threads)
         self._journal = Journal(self._settings, color, board, str(opponent_name))
@@ -92,6 +94,7 @@ class Barreleye(reconchess.Player):
         deadline = self._clock.resume_turn(seconds_left, self._sense_seconds)
         budget = self._limited_by(deadline)._replace(rollouts=self._budget.rollouts)
         move, decision = self._plan_move(budget, move_actions)
+        self.winning_chance = decision.options[0].value if decision else None
         with self._guard("recording"):
             self._journal.note_move(self._chooser.parts, decision, time.monotonic() - started, seconds_left)
         self._cores.end_turn()

@@ -27,8 +27,14 @@ class Contest:
     def description(self) -> dict[str, Any]:
         """What must not change between a run and its resumption. It holds no path that the user did not type."""
         sides = {side.name: side.description() for side in self.sides}
-        rules = self.rules.model_dump(exclude={"setup_seconds"})
-        return {"sides": sides, "pairings": self.pairings, **rules, "seed": self.seed}
+        rules = self.rules.model_dump(exclude={"setup_seconds", "adjudicate"})
+        return {
+            "sides": sides,
+            "pairings": self.pairings,
+            **rules,
+            "seed": self.seed,
+            "adjudicate": self.rules.adjudicate,
+        }
 
 
 def _play_as(plan: GamePlan, white: Side, black: Side) -> PlayedGame:

@@ -60,6 +60,8 @@ class MatchFolder:
                 return f"{file} has format version {stored['version']}; this Barreleye reads {FORMAT_VERSION}"
         except (ValueError, LookupError, TypeError, RecursionError):
             return f"{file} is damaged, or is not the description of a {self.kind}"
+        if "adjudicate" in description:
+            stored.setdefault("adjudicate", False)  # Earlier releases played every game out.
         changes = list(differences(stored, description))
         return "\n  ".join([f"{self.path} holds a different {self.kind}:", *changes]) if changes else None
 

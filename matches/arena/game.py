@@ -5,10 +5,12 @@ import json
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import chess
 from reconchess import GameHistoryEncoder, LocalGame, WinReason, play_turn
 
+from matches.arena.adjudication import agreed_winner
 from matches.arena.hosts import Side
 from matches.arena.results import Conduct, Forfeit, GameResult, Rules
 from matches.arena.seat import PROCESS_ENDED, Fault, Seat, seated
@@ -28,6 +30,13 @@ class GamePlan:
     rules: Rules
 
 
+class PlayedPly(NamedTuple):
+    chance: float | None
+    """The mover's own chance of winning, if it gave one."""
+    processor_seconds: float
+    """What the mover's process used in this turn, or 0 where that cannot be seen."""
+
+
 @dataclass(frozen=True)
 class PlayedGame:
     result: GameResult
@@ -35,6 +44,8 @@ class PlayedGame:
     """As `GameHistory.save` writes it."""
     white_log: bytes
     black_log: bytes
+    plies: tuple[PlayedPly, ...] = ()
+    """Every turn that was finished, from White's first."""
 
 
 class Referee:
@@ -46,6 +57,9 @@ class Referee:
         self.seats = {chess.WHITE: white, chess.BLACK: black}
         self.told_names = {chess.WHITE: plan.white.told_name, chess.BLACK: plan.black.told_name}
         self.setup_seconds = plan.rules.setup_seconds
+        self.may_adjudicate = plan.rules.adjudicate
+        self.is_adjudicated = False
+        self.plies: list[PlayedPly] = []
         self.fault: Fault | None = None
         self.faults_after_the_end: dict[chess.Color, Fault] = {}
         for seat in self.seats.values():
@@ -83,12 +97,23 @@ class Referee:
 
     def turn(self) -> None:
         seat = self.seats[self.arbiter.turn]
+        used_before = seat.processor_seconds or 0.0
         with self._charged_to(self.arbiter.turn):
             try:
                 play_turn(self.arbiter, seat, end_turn_last=True)
             except (ValueError, LookupError, TypeError):
                 detail = f"the arbiter refused the action {seat.last_action}\n{traceback.format_exc()}"
                 raise Fault("illegal action", detail) from None
+        self.plies.append(PlayedPly(seat.winning_chance, (seat.processor_seconds or 0.0) - used_before))
+        if self.may_adjudicate and not self.arbiter.is_over():
+            self._adjudicate()
+
+    def _adjudicate(self) -> None:
+        """reconchess has no such ending, so the side that agrees that it has lost resigns."""
+        winner = agreed_winner([ply.chance for ply in self.plies])
+        if winner is not None:
+            self.is_adjudicated = True
+            self._resign(not winner)
 
     def play(self) -> None:
         try:
@@ -124,23 +149,29 @@ class Referee:
             seconds=round(seat.seconds, 4),
             errors=seat.errors + (color in self.faults_after_the_end),
             engine_died=DEAD_ENGINE_NOTICE in seat.log,
+            processor_seconds=seat.processor_seconds and round(seat.processor_seconds, 4),
         )
 
     def _log(self, color: chess.Color) -> bytes:
         fault = self.faults_after_the_end.get(color)
         return self.seats[color].log + (fault.detail.encode(errors="replace") if fault else b"")
 
+    def _reason(self) -> str:
+        if self.fault:
+            return self.fault.kind
+        return "adjudicated" if self.is_adjudicated else self.arbiter.get_win_reason().name.lower().replace("_", " ")
+
     def played_game(self) -> PlayedGame:
         winner = self.arbiter.get_winner_color()
         result = GameResult(
             winner=None if winner is None else "white" if winner else "black",
-            reason=self.fault.kind if self.fault else self.arbiter.get_win_reason().name.lower().replace("_", " "),
+            reason=self._reason(),
             forfeit=self._forfeit(),
             white=self._conduct(chess.WHITE),
             black=self._conduct(chess.BLACK),
         )
         history = json.dumps(self.arbiter.get_game_history(), cls=GameHistoryEncoder)
-        return PlayedGame(result, history, self._log(chess.WHITE), self._log(chess.BLACK))
+        return PlayedGame(result, history, self._log(chess.WHITE), self._log(chess.BLACK), tuple(self.plies))
 
 
 def play_game(plan: GamePlan) -> PlayedGame:

@@ -66,6 +66,14 @@ def plain_move(move: Any) -> list[int | None] | None:
     raise NonsenseError(f"choose_move returned {reprlib.repr(move)}")
 
 
+def winning_chance(player: Any) -> float | None:
+    """What the Player says of its own chance, if it says anything that is one."""
+    with contextlib.suppress(Exception):
+        if 0 <= (chance := float(player.winning_chance)) <= 1:
+            return chance
+    return None
+
+
 def live_helpers() -> int:
     """This process's threads and children, which a fork loses, and its open files, which forks would share."""
     process = psutil.Process()
@@ -137,7 +145,7 @@ class Child:
         start = time.perf_counter()
         self.player.handle_sense_result(sense_result)
         seconds_left -= time.perf_counter() - start
-        return plain_move(self.player.choose_move(self.move_actions, seconds_left))
+        return plain_move(self.player.choose_move(self.move_actions, seconds_left)), winning_chance(self.player)
 
     def handle_move_result(self, *result: Any) -> None:
         self.player.handle_move_result(*result)
@@ -154,8 +162,9 @@ class Child:
             close_written_files()
 
     def answer(self, method: str, arguments: tuple[Any, ...]) -> dict[str, Any]:
+        start = time.process_time()
         try:
-            return {"value": getattr(self, method)(*arguments)}
+            return {"value": getattr(self, method)(*arguments), "processor_seconds": time.process_time() - start}
         except NonsenseError as error:
             return {"nonsense": str(error)}
         except BaseException:

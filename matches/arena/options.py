@@ -68,6 +68,7 @@ contest_options = combined(
     force_option,
     venue_options,
     game_options(seconds=900, increment=5),
+    click.option("--adjudicate", is_flag=True, help="Stop a game once both bots agree on who will win it."),
 )
 
 

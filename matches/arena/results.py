@@ -16,6 +16,8 @@ class Rules(BaseModel, frozen=True):
     turn_limit: int | None = None
     setup_seconds: float = 60
     """The limit on each callback that is off the clock."""
+    adjudicate: bool = False
+    """Whether a game stops once both sides agree on its winner."""
 
 
 class Forfeit(BaseModel, frozen=True):
@@ -39,6 +41,8 @@ class Conduct(BaseModel, frozen=True):
     errors: int
     """Log records at ERROR or above, and a failure in `handle_game_end`."""
     engine_died: bool
+    processor_seconds: float | None = None
+    """What its process used on the clock. Older results lack it, and so does the bot of a rehearsal."""
 
 
 class GameResult(BaseModel, frozen=True):

@@ -40,6 +40,10 @@ class Seat(abc.ABC):
         self.last_action: object = None
         self.turns = 0
         self.seconds = 0.0
+        self.processor_seconds: float | None = None
+        """What the bot's process, with all its threads, has used on the clock. None where that cannot be seen."""
+        self.winning_chance: float | None = None
+        """The bot's own estimate, which came with its last move."""
         self.errors = 0
         self.log = b""
         self.exit_code: int | None = None
@@ -57,6 +61,8 @@ class HostedSeat(Seat):
         self._channel = channel
         self._pid: int | None = None
         self._connected = True
+        self.processor_seconds: float = 0.0
+        self._last_processor_seconds = 0.0
         self._held_result: object = None  # Travels with the next choice, which saves a round trip.
 
     def _read_line(self, seconds: float) -> bytes:
@@ -92,7 +98,7 @@ class HostedSeat(Seat):
                 "crash", f"{PROCESS_ENDED} before it answered {callback}\n{line.decode(errors='replace')}"
             ) from None
         self._connected = True
-        self.errors = reply["errors"]
+        self.errors, self._last_processor_seconds = reply["errors"], reply.get("processor_seconds", 0.0)
         if "raised" in reply:
             raise Fault("crash", reply["raised"])
         if "nonsense" in reply:
@@ -112,9 +118,11 @@ class HostedSeat(Seat):
     def _on_clock(self, callback: str, *arguments: object) -> Any:
         start = time.perf_counter()
         try:
-            return self.call(callback, *arguments, seconds=self.seconds_to_flag(), late="timeout")
+            value = self.call(callback, *arguments, seconds=self.seconds_to_flag(), late="timeout")
         finally:
             self.seconds += time.perf_counter() - start
+        self.processor_seconds += self._last_processor_seconds
+        return value
 
     def handle_opponent_move_result(self, *notice: object) -> None:
         self.turns += 1
@@ -129,7 +137,8 @@ class HostedSeat(Seat):
         self._held_result = sense_result
 
     def choose_move(self, moves: list[chess.Move], seconds_left: float) -> chess.Move | None:
-        self.last_action = fields = self._on_clock("choose_move", self._held_result, seconds_left)
+        fields, self.winning_chance = self._on_clock("choose_move", self._held_result, seconds_left)
+        self.last_action = fields
         return None if fields is None else chess.Move(*fields)
 
     def handle_move_result(self, *result: object) -> None:

@@ -32,7 +32,7 @@ class Tally:
         self.points_by_pair[fixture.pair].append(points)
         if result.forfeit and result.winner != color:
             self.forfeits[fixture.number] = result.forfeit
-        self.totals.update(getattr(result, color).model_dump())
+        self.totals.update(getattr(result, color).model_dump(exclude_none=True))
 
     @property
     def games(self) -> int:

@@ -39,6 +39,22 @@ class Script(SeededRandom):
         return move if move in move_actions else None
 
 
+def test_its_chance_of_winning_is_the_value_of_its_move_and_none_after_a_fallback(monkeypatch):
+    player, decisions = Barreleye(quick_settings(fallback=True)), []
+    choose = bot.planning.planner.TreePlanner.choose_move
+
+    def noting(*arguments):
+        decisions.append(choose(*arguments))
+        return decisions[-1]
+
+    monkeypatch.setattr(bot.planning.planner.TreePlanner, "choose_move", noting)
+    play(player, Script(""), full_turn_limit=2)
+    assert player.winning_chance == decisions[-1].options[0].value
+    monkeypatch.setattr(bot.planning.planner.TreePlanner, "choose_move", lambda *_: 1 / 0)
+    play(player, Script(""), full_turn_limit=1)
+    assert player.winning_chance is None
+
+
 def test_reconchess_finds_the_player_through_bot_py():
     assert load_player(str(PROJECT / "bot.py")) == ("Barreleye", Barreleye)
 
