@@ -189,8 +189,9 @@ def changing(folder: Path) -> Iterator[Change]:
         try:
             yield (change := Change(work))
             work.throw()
-        finally:
             work.settle()
+        finally:
+            work.settle()  # after an error, or a Ctrl-C that came even while it was settling
     for emptied in sorted(change.emptied, reverse=True):
         for each in itertools.takewhile(lambda each: folder in each.parents, [emptied, *emptied.parents]):
             with contextlib.suppress(OSError):

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from matches.arena.options import plain_errors
-from matches.outputs import HTML_COMMENT, Kind, claimed, force_option
+from matches.outputs import HTML_COMMENT, Kind, changing, claimed, force_option
 
 INDEX = Kind("a report of losses", comment=HTML_COMMENT)
 
@@ -61,23 +61,25 @@ def command(
     from matches.sheets import as_page, as_text
     from matches.user_settings import user_settings
 
-    with plain_errors("Stopped. No index was written."), contextlib.ExitStack() as stack:
+    with plain_errors("Stopped."), contextlib.ExitStack() as stack:
         settings, sources = user_settings(), [GameFiles(each) for each in (paths, records) if each]
         if out:
             for files in sources:
                 files.spare(out)
             output = stack.enter_context(claimed(out, INDEX, force))
+            change = stack.enter_context(changing(output.path.parent))
         games, *beside = map(read_entries, sources)
         if not (entries := entries_of(games, player)):
             raise click.ClickException("there is no readable game of that side to report")
-        pages = ReviewPages(output.path, [each.file.path for each in lost_among(entries)], force) if out else None
+        pages = ReviewPages(output, [each.file.path for each in lost_among(entries)], force, change) if out else None
         unreadable = sum(files.unreadable for files in sources)
         method = Method(settings, max_boards, workers, beside[0] if beside else [], pages, rise)
         figures = findings(entries, unreadable, method)
         sheet = report_sheet(figures)
         click.echo(json.dumps(figures) if as_json else as_text(*sheet))
-        if out:
-            output.write(as_page(*sheet))
-            click.echo(f"Wrote {out}", err=True)
+        if pages:
+            pages.write_index(as_page(*sheet))
+    if out:
+        click.echo(f"Wrote {out}", err=True)
     if unreadable:
         raise SystemExit(1)

@@ -1,11 +1,11 @@
-"""The folder of review pages that stands beside a report's index."""
+"""A report's index and the folder of review pages beside it, which change together."""
 
 import itertools
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from matches.outputs import WAYS_OUT, OutputError, claimed
+from matches.outputs import WAYS_OUT, Change, Output, OutputError
 from matches.review.page import PAGE
 
 LONGEST_STEM = 80
@@ -14,9 +14,11 @@ LONGEST_STEM = 80
 class ReviewPages:
     """One for each game, named after its file. Refuses at once if one could not be written without harm."""
 
-    def __init__(self, index: Path, games: Sequence[Path], force: bool) -> None:
-        self._folder, self._force = index.with_name(f"{index.stem}-reviews"), force
+    def __init__(self, index: Output, games: Sequence[Path], force: bool, change: Change) -> None:
+        self._index, self._force, self._change = index, force, change
+        self._folder = index.path.with_name(f"{index.path.name.removesuffix('.html')}-reviews")
         self._names: dict[Path, str] = {}
+        self._written: set[Path] = set()
         taken: set[str] = set()
         for game in dict.fromkeys(games):
             stem = re.sub(r"[^a-z0-9_-]+", "_", game.stem.lower())[:LONGEST_STEM]
@@ -26,12 +28,20 @@ class ReviewPages:
         if self._folder.exists() and not self._folder.is_dir():
             raise OutputError(f"cannot write the reviews to {self._folder}: it is not a folder")
         for path in (self._folder / name for name in self._names.values()):
+            if path.exists() and not path.is_file():
+                raise OutputError(f"cannot write {path}: it is not a regular file")
             if not force and (objection := PAGE.objection(path)):
                 raise OutputError(f"{path} {objection}. {WAYS_OUT}")
 
     def write(self, game: Path, page: str) -> str:
-        """Returns where it is, from the index."""
-        self._folder.mkdir(exist_ok=True)
-        with claimed(self._folder / self._names[game], PAGE, self._force) as output:
-            output.write(page.encode())
-        return f"{self._folder.name}/{self._names[game]}"
+        """Returns where it will be, from the index."""
+        self._written.add(path := self._folder / self._names[game])
+        self._change.write(Output(path, PAGE, self._force), page.encode())
+        return f"{self._folder.name}/{path.name}"
+
+    def write_index(self, content: bytes) -> None:
+        """After the pages. Those of an earlier report go, unless the user has edited them."""
+        for path in set(self._folder.glob("*.html")) - self._written:
+            if path.is_file() and not PAGE.objection(path):
+                self._change.remove(path)
+        self._change.write(self._index, content)
