@@ -7,7 +7,6 @@ from tree_builder.deadline import NEVER, Deadline
 
 # What one core manages, for sizing a tree from a time budget.
 ROLLOUTS_PER_SECOND = 4_000
-LONG_BUDGET = 4_000  # rollouts
 
 
 class Budget(NamedTuple):

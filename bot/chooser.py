@@ -10,9 +10,6 @@ from bot.driver import Driver
 from bot.parts import assemble
 from bot.settings import Settings
 
-# Of the time for a sense or a move, the most that the belief may take.
-BELIEF_SHARE = 0.6
-
 BookStates = dict[str, list[Entry]]
 
 
@@ -40,7 +37,7 @@ class Chooser:
 
     def catch_up(self, budget: Budget) -> None:
         """Brings the belief up to date, and leaves part of the time for a choice."""
-        self.driver.catch_up(budget.deadline.share(BELIEF_SHARE))
+        self.driver.catch_up(budget.deadline.share(self.settings.tuning.belief_time_share))
 
     def from_book(self) -> Decision | None:
         return advise(self._book, self.driver.history.state, self.settings.book_visits)

@@ -12,7 +12,7 @@ from bot.fallback import ForgivingOpponent
 from bot.planning.episodic import EpisodicPlanner
 from bot.planning.planner import TreePlanner
 from bot.settings import Settings
-from opponent_models.catalogue import MOST_FORESEEN, load_opponent
+from opponent_models.catalogue import load_opponent
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits
 from tree_builder.evaluation.evaluator import Evaluator
@@ -22,8 +22,6 @@ from tree_builder.opponent import Opponent
 # The process without its belief, and the most that the belief's arrays take per board of the limit.
 FIXED_MB, BYTES_PER_BOARD = 450, 560
 MB_PER_THREAD = 11
-# A work budget does not count the belief's work, but a small one should still make a quick turn.
-ROLLOUTS_PER_BOARD_FORESEEN = 100
 
 PLANNERS: dict[str, Callable[[Settings, Evaluator, Opponent, np.random.Generator], Planner]] = {
     "shared": TreePlanner,
@@ -53,15 +51,26 @@ def board_limit(settings: Settings) -> int:
 
 def make_evaluator(settings: Settings, threads: int = 1) -> Evaluator:
     valuation = load_valuation(settings.network)
-    return Evaluator(valuation.network, settings.value_scale, threads, valuation.calibration)
+    residual = np.round(settings.tuning.residual_scale * valuation.residual).astype(np.int64)
+    return Evaluator(
+        valuation._replace(residual=residual).network, settings.value_scale, threads, valuation.calibration
+    )
+
+
+def make_opponent(settings: Settings, evaluator: Evaluator) -> Opponent:
+    """A work budget does not count the belief's work, but a small one should still make a quick turn."""
+    tuning = settings.tuning
+    foreseen = min((settings.rollouts_per_turn or math.inf) / tuning.rollouts_per_solved_board, tuning.solved_boards)
+    return load_opponent(
+        settings.opponent_model, evaluator, settings.temperature, settings.defence, int(foreseen), tuning
+    )
 
 
 def assemble(settings: Settings, board: chess.Board, color: chess.Color, seed: int | None) -> Parts:
     """With no seed the random stream is new, even in a forked process."""
     random = np.random.default_rng(seed)
     evaluator = make_evaluator(settings, thread_count(settings))
-    foreseen = min((settings.rollouts_per_turn or math.inf) / ROLLOUTS_PER_BOARD_FORESEEN, MOST_FORESEEN)
-    opponent = load_opponent(settings.opponent_model, evaluator, settings.temperature, settings.defence, int(foreseen))
+    opponent = make_opponent(settings, evaluator)
     if settings.fallback:
         opponent = ForgivingOpponent(opponent)
     belief = Belief(board, color, opponent, Limits(board_limit(settings), settings.modelled_boards), random)

@@ -1,17 +1,18 @@
-"""Every tunable, declared once, and the TOML file that overrides them."""
+"""Every setting, declared once, and the TOML file that overrides them."""
 
 import logging
 import os
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from bot.book.file import load_book
 from bot.toml_files import SettingsError, read_toml
+from bot.tuning import Tuning
 from opponent_models.catalogue import MIXTURE, check_model_name, is_model_file
 from tree_builder.evaluation.weights import load_network
+from tree_builder.tuning import Tunable
 
 __all__ = ["Settings", "SettingsError", "load_settings"]
 
@@ -23,16 +24,6 @@ SETTINGS_VERSION = 1
 REPLACED = ("initiative",)
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Tunable:
-    """Marks a setting that `barreleye tune` may search: from `low` to `high`, or else among `choices`."""
-
-    low: float = 0
-    high: float = 0
-    log: bool = False
-    choices: tuple[Any, ...] = ()
 
 
 def _expanded(path: str | Path) -> Path:
@@ -99,6 +90,7 @@ Tables = Annotated[dict[str, Annotated[dict[str, Any], AfterValidator(_overrides
 FilePath = Annotated[Path, BeforeValidator(_beside_the_file)]
 Folder = Annotated[FilePath, AfterValidator(_fit_for_writing)]
 Depths = Annotated[list[Annotated[int, Field(ge=1, le=30)]], Field(min_length=1), AfterValidator(_ascending)]
+LearnerName = Literal["shared", "even", "ucb-t", "lucb-t"]
 LADDERS = (
     [2, 4, 6, 9, 12, 15, 18, 21],
     [2, 5, 8, 11, 14, 17, 20],
@@ -142,7 +134,7 @@ class Settings(BaseModel):
     book: Annotated[FilePath, AfterValidator(_holding_a_book)] | None = Field(
         default=None, description="A file from `barreleye book`, which the first turns follow."
     )
-    book_visits: int = Field(
+    book_visits: Annotated[int, Tunable(2, 100, log=True)] = Field(
         default=10, ge=1, description="The rollouts that an action needs before the book is trusted."
     )
 
@@ -153,7 +145,7 @@ class Settings(BaseModel):
     temperature: Annotated[float, Tunable(20, 300, log=True)] = Field(
         default=55.0, gt=0, le=2000, description="Of the softmax model, in centipawns."
     )
-    defence: bool = Field(
+    defence: Annotated[bool, Tunable(choices=(True, False))] = Field(
         default=True, description="Expect the moves that we would miss, and draw the sense among near equals."
     )
     max_boards: int = Field(default=500_000, ge=1, le=20_000_000, description="The most boards that the belief keeps.")
@@ -167,7 +159,7 @@ class Settings(BaseModel):
     value_scale: Annotated[float, Tunable(200, 1500, log=True)] = Field(
         default=500.0, ge=50, le=5000, description="The centipawns that are worth a value of 0.82."
     )
-    rating_edge: float = Field(
+    rating_edge: Annotated[float, Tunable(-300, 600)] = Field(
         default=150.0, ge=-400, le=800, description="How many Elo stronger we take ourselves to be. More risks less."
     )
     initiative: Annotated[float, Tunable(0, 3)] = Field(
@@ -186,17 +178,17 @@ class Settings(BaseModel):
     flattening: Annotated[float, Tunable(0.4, 1)] = Field(
         default=1.0, gt=0, le=1, description="The power to which planning raises the belief's weights."
     )
-    danger_share: Annotated[float, Tunable(0.05, 0.45)] = Field(
+    danger_share: Annotated[float, Tunable(0, 0.3)] = Field(
         default=0.09, ge=0, le=0.5, description="The least weight for boards with our king in check."
     )
-    information_value: Annotated[float, Tunable(0, 0.05)] = Field(
+    information_value: Annotated[float, Tunable(0, 0.06)] = Field(
         default=0.01, ge=0, le=0.2, description="The worth of each bit that a sense tells."
     )
-    whim: Annotated[float, Tunable(0, 0.02)] = Field(
+    whim: Annotated[float, Tunable(0, 0.04)] = Field(
         default=0.015, ge=0, le=0.1, description="The largest random bias between moves. It fades after the opening."
     )
 
-    learner: Literal["shared", "even", "ucb-t", "lucb-t"] = Field(
+    learner: Annotated[LearnerName, Tunable(choices=get_args(LearnerName))] = Field(
         default="shared", description="`shared`, its unguided yardstick `even`, or the paper's `ucb-t` or `lucb-t`."
     )
     rollout_depths: Annotated[Depths, Tunable(choices=LADDERS)] = Field(
@@ -205,7 +197,7 @@ class Settings(BaseModel):
     model_trust: Annotated[float, Tunable(0, 1)] = Field(
         default=0.4, ge=0, le=1, description="How far rollouts expect the model's reply, not the best."
     )
-    self_play_share: Annotated[float, Tunable(0.1, 0.7)] = Field(
+    self_play_share: Annotated[float, Tunable(0, 0.7)] = Field(
         default=0.3, ge=0, lt=1, description="The most of a budget for working out how they would sense and reply."
     )
     largest_gamble: Annotated[float, Tunable(0.05, 1, log=True)] = Field(
@@ -214,19 +206,22 @@ class Settings(BaseModel):
     bound_width: Annotated[float, Tunable(0.02, 0.4, log=True)] = Field(
         default=0.18, gt=0, le=1, description="How wrong a value may be before its first rollout."
     )
-    bound_decay: Annotated[float, Tunable(0.2, 0.9)] = Field(
+    bound_decay: Annotated[float, Tunable(0.2, 1)] = Field(
         default=0.5, gt=0, le=1, description="What each rollout leaves of that width."
     )
     tolerance: Annotated[float, Tunable(1e-4, 0.05, log=True)] = Field(
         default=0.001, ge=1e-5, le=1, description="Learning stops when no policy can gain more."
     )
 
+    tuning: Tuning = Field(default=Tuning(), description="The internal parameters that `barreleye tune` has set.")
     opponents: Tables = Field(default={}, description="By an opponent's name, the keys that differ against it.")
 
     def against(self, opponent_name: str | None) -> "Settings":
         """The settings of a game with that opponent, whatever the letter case of its name. They hold no tables."""
         wanted = None if opponent_name is None else opponent_name.casefold()
         table = next((table for name, table in self.opponents.items() if name.casefold() == wanted), {})
+        if "tuning" in table:
+            table = table | {"tuning": self.tuning.model_copy(update=table["tuning"].given())}
         return self.model_copy(update=table | {"opponents": {}}) if self.opponents else self
 
 

@@ -22,14 +22,26 @@ def nearest(name: str, valid: Iterable[str]) -> str:
     return difflib.get_close_matches(name.lower(), list(valid), n=1, cutoff=0)[0]
 
 
+def _parts(model: type[BaseModel]) -> dict[str, type[BaseModel]]:
+    """The keys whose tables are models of their own."""
+    kinds = {name: field.annotation for name, field in model.model_fields.items()}
+    return {name: kind for name, kind in kinds.items() if isinstance(kind, type) and issubclass(kind, BaseModel)}
+
+
 def _explain(error: Any, model: type[BaseModel], tables: str | None = None) -> str:
     key, value = str(error["loc"][0]), error["input"]
     if key == tables:
         return _explain_in_table(error, model, key)
+    parts = _parts(model)
+    if key in parts:
+        return _explain_in_part(error, model, parts[key])
     if error["type"] == "extra_forbidden":
         if isinstance(value, dict):
             headings = f"or under [{tables}.NAME]" if tables else "under no heading"
             return f"unknown table [{key}]: settings go at the top of the file, {headings}"
+        for name, part in parts.items():
+            if key in part.model_fields:
+                return f"{key} belongs in the table [{name}]"
         return f"unknown key {key!r}; the nearest valid name is {nearest(key, model.model_fields)!r}"
     if key == "version" and error["type"] == "less_than_equal":
         return f"version = {value} is a newer format than this Barreleye reads ({error['ctx']['le']})"
@@ -38,6 +50,15 @@ def _explain(error: Any, model: type[BaseModel], tables: str | None = None) -> s
         valid = re.findall(r"'(.+?)'", error["ctx"]["expected"])
         reason += f"; the nearest is {nearest(str(value), valid)!r}"
     return f"bad value {value!r} for {key}: {reason}"
+
+
+def _explain_in_part(error: Any, model: type[BaseModel], inner: type[BaseModel]) -> str:
+    key, *within = error["loc"]
+    if not within:
+        return f"{key} should be a table: write [{key}], and its keys below it"
+    if error["type"] == "extra_forbidden" and within[0] in model.model_fields:
+        return f"{within[0]} does not belong in [{key}]: move it above that heading"
+    return f"in [{key}]: {_explain(error | {'loc': within}, inner)}"
 
 
 def _explain_in_table(error: Any, model: type[BaseModel], tables: str) -> str:

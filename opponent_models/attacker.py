@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.evaluation.exposure import checking_squares
 from tree_builder.kernels import inline, int64, kernel
 from tree_builder.rules.bitboards import Square
@@ -9,7 +10,7 @@ from tree_builder.rules.board import Board, in_check, king_square, occupied, pie
 from tree_builder.rules.move_lists import Choices
 from tree_builder.rules.moves import PASS, Move, captures_king, from_square, play, to_square
 
-TAKES_KING, GIVES_CHECK, THREATENS_CHECK, APPROACHES, IDLES = 2000.0, 60.0, 8.0, 2.0, 0.4
+TAKES_KING, GIVES_CHECK, THREATENS_CHECK, APPROACHES, IDLES = range(5)
 
 
 @inline
@@ -18,7 +19,7 @@ def _distance(first: Square, second: Square) -> int:
 
 
 @inline
-def _appeal(board: Board, move: Move, after: Board) -> float:
+def _kind(board: Board, move: Move, after: Board) -> int:
     """`after` is a copy of `board`, on which the move is played."""
     if move == PASS:
         return IDLES
@@ -35,17 +36,28 @@ def _appeal(board: Board, move: Move, after: Board) -> float:
 
 
 @kernel
-def _appeals(boards: np.ndarray, choices: Choices) -> np.ndarray:
-    appeals, scratch = np.empty(len(choices.moves)), np.empty(1, boards.dtype)
+def _kinds(boards: np.ndarray, choices: Choices) -> np.ndarray:
+    kinds, scratch = np.empty(len(choices.moves), np.int64), np.empty(1, boards.dtype)
     for index in range(len(boards)):
         for choice in range(choices.offsets[index], choices.offsets[index + 1]):
             scratch[0] = boards[index]
-            appeals[choice] = _appeal(boards[index], int64(choices.moves[choice]), scratch[0])
-    return appeals
+            kinds[choice] = _kind(boards[index], int64(choices.moves[choice]), scratch[0])
+    return kinds
 
 
 class Attacker:
     """Prefers a move the nearer it comes to taking the king."""
 
+    def __init__(self, tuning: ModelTuning = MODEL_TUNING) -> None:
+        self._odds = np.array(
+            [
+                tuning.attacker_king_odds,
+                tuning.attacker_check_odds,
+                tuning.attacker_threat_odds,
+                tuning.attacker_approach_odds,
+                tuning.attacker_idle_odds,
+            ]
+        )
+
     def probabilities(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        return _appeals(boards, choices)
+        return self._odds[_kinds(boards, choices)]

@@ -13,19 +13,13 @@ from opponent_models.passive import Passive
 from opponent_models.planning.opponent import Models, PlanningOpponent
 from opponent_models.planning.sly import Sly
 from opponent_models.softmax import Softmax
+from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from opponent_models.uniform import Uniform
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.opponent import Opponent, OpponentModel
 
 MIXTURE = "mixture"
-# In moves: the evidence of a few turns outweighs them.
-MIXTURE_PRIORS = {"fitted": 2.9, "uniform": 0.5, "attacker": 0.5, "passive": 0.1}
-PLAIN: dict[str, Callable[[], OpponentModel]] = {"uniform": Uniform, "attacker": Attacker, "passive": Passive}
-BUILT_IN = (MIXTURE, "softmax", *MIXTURE_PRIORS)
-# With defence, `sly` takes this share of the prior of `fitted`.
-SLY_SHARE = 0.5
-HABITS_PRIORS = {"fitted": 0.9, "uniform": 0.1}
-MOST_FORESEEN = 6
+BUILT_IN = (MIXTURE, "softmax", "fitted", "uniform", "attacker", "passive")
 
 
 def is_model_file(name: str) -> bool:
@@ -61,31 +55,46 @@ def fit_named(name: str) -> Fit:
     return load_fit(Path(name)) if is_model_file(name) else shipped_fit()
 
 
-def habits(evaluator: Evaluator) -> Mixture:
+def habits(evaluator: Evaluator, tuning: ModelTuning = MODEL_TUNING) -> Mixture:
     """What a bot is taken to expect of its opponent."""
-    return Mixture({"fitted": Fitted(evaluator, shipped_fit().moves), "uniform": Uniform()}, HABITS_PRIORS)
+    priors = {"fitted": 1 - tuning.expected_random_share, "uniform": tuning.expected_random_share}
+    return Mixture({"fitted": Fitted(evaluator, shipped_fit().moves, tuning), "uniform": Uniform()}, priors)
 
 
-def fitted_models(fit: Fit, evaluator: Evaluator, mixed: bool = True, defence: bool = False) -> Models:
-    fitted, priors = Fitted(evaluator, fit.moves), dict(MIXTURE_PRIORS) if mixed else {"fitted": 1.0}
-    models: dict[str, OpponentModel] = {"fitted": fitted}
-    sly = Sly(evaluator, fitted) if mixed and defence else None
-    if mixed:
-        models |= {name: make() for name, make in PLAIN.items()}
+def _plain_models(tuning: ModelTuning) -> dict[str, OpponentModel]:
+    return {"uniform": Uniform(), "attacker": Attacker(tuning), "passive": Passive()}
+
+
+def fitted_models(
+    fit: Fit, evaluator: Evaluator, mixed: bool = True, defence: bool = False, tuning: ModelTuning = MODEL_TUNING
+) -> Models:
+    fitted = Fitted(evaluator, fit.moves, tuning)
+    models = {"fitted": fitted, **(_plain_models(tuning) if mixed else {})}
+    priors = {
+        "fitted": tuning.fitted_prior,
+        "uniform": tuning.uniform_prior,
+        "attacker": tuning.attacker_prior,
+        "passive": tuning.passive_prior,
+    }
+    sly = Sly(evaluator, fitted, tuning) if mixed and defence and tuning.deceptive_share else None
     if sly:
-        models["sly"], priors["sly"] = sly, SLY_SHARE * priors["fitted"]
+        models["sly"], priors["sly"] = sly, tuning.deceptive_share * priors["fitted"]
         priors["fitted"] -= priors["sly"]
-    return Models(Mixture(models, priors), fitted, sly, habits(evaluator))
+    return Models(Mixture(models, priors, tuning.mixture_learning_rate), fitted, sly, habits(evaluator, tuning))
 
 
 def load_opponent(
-    name: str, evaluator: Evaluator, temperature: float, defence: bool = False, foreseen: int = MOST_FORESEEN
+    name: str,
+    evaluator: Evaluator,
+    temperature: float,
+    defence: bool = False,
+    foreseen: int = MODEL_TUNING.solved_boards,
+    tuning: ModelTuning = MODEL_TUNING,
 ) -> Opponent:
     """A fresh opponent for one game. A single model is a mixture of one; a file stands in for the shipped fit."""
     if name in (MIXTURE, "fitted") or is_model_file(name):
         fit = fit_named(name)
-        return PlanningOpponent(
-            evaluator, fitted_models(fit, evaluator, name != "fitted", defence), fit.minds, foreseen
-        )
-    model = Softmax(evaluator, temperature) if name == "softmax" else (PLAIN.get(name) or _user_class(name))()
-    return Mixture({name: model}, {name: 1.0})
+        models = fitted_models(fit, evaluator, name != "fitted", defence, tuning)
+        return PlanningOpponent(evaluator, models, fit.minds, foreseen, tuning)
+    simple = _plain_models(tuning) | {"softmax": Softmax(evaluator, temperature, tuning)}
+    return Mixture({name: simple.get(name) or _user_class(name)()}, {name: 1.0})

@@ -10,9 +10,13 @@ from opponent_models.traits import (
     GENERAL_TRAITS,
     INSIGHT_FAMILIES,
     INSIGHT_STARTS,
+    OPENING_FAMILIES,
+    SILENT_TRAITS,
+    TRAIL_FAMILIES,
     TRAITS,
     describe_moves,
 )
+from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.kernels import inline, kernel
 from tree_builder.rules.keys import board_keys
@@ -71,8 +75,8 @@ def move_probabilities(model: Model, traits: np.ndarray, offsets: np.ndarray) ->
 class Fitted:
     """Knows more of a few boards, on which it was given an insight."""
 
-    def __init__(self, evaluator: Evaluator, model: Model) -> None:
-        self._evaluator, self._model = evaluator, model
+    def __init__(self, evaluator: Evaluator, model: Model, tuning: ModelTuning = MODEL_TUNING) -> None:
+        self._evaluator, self._model, self._tuning = evaluator, model, tuning
         self._insights: dict[int, Insight] = {}  # by the board's key
         self._asked: Choices | None = None
 
@@ -85,6 +89,10 @@ class Fitted:
     def describe(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         scores = self._evaluator.quick_scores(boards, choices)
         traits = describe_moves(boards, choices, scores)
+        if not self._tuning.last_move_features:
+            traits[:, TRAIL_FAMILIES] = SILENT_TRAITS[TRAIL_FAMILIES]
+        if not self._tuning.opening_features:
+            traits[:, OPENING_FAMILIES] = SILENT_TRAITS[OPENING_FAMILIES]
         for index, key in enumerate(board_keys(boards).tolist()):
             if insight := self._insights.get(key):
                 moves = slice(*choices.offsets[index : index + 2])

@@ -35,12 +35,15 @@ class Mixture:
     """Each opposing move comes from one model, drawn by the shares.
 
     A model's share is in proportion to its prior, counted in moves, plus the moves that it is credited with.
+    Each of those counts `learning_rate` times.
     """
 
     sight = None
 
-    def __init__(self, models: Mapping[str, OpponentModel], priors: Mapping[str, float]) -> None:
-        self.names = tuple(models)
+    def __init__(
+        self, models: Mapping[str, OpponentModel], priors: Mapping[str, float], learning_rate: float = 1.0
+    ) -> None:
+        self.names, self._learning_rate = tuple(models), learning_rate
         self._models = tuple(models.values())
         self._priors = np.array([priors[name] for name in models], np.float64)
         self.shares = self._priors / self._priors.sum()
@@ -56,5 +59,5 @@ class Mixture:
         return joint
 
     def follow(self, credit: np.ndarray) -> None:
-        moves = self._priors + credit
+        moves = self._priors + self._learning_rate * credit
         self.shares = moves / moves.sum()

@@ -76,6 +76,8 @@ SILENT = -1  # within a family: it says nothing of the move, as most say nothing
 _STARTS = np.cumsum([1, *(math.prod(shape) + 1 for shape in SHAPES.values())])
 GENERAL_TRAITS, TRAITS = int(_STARTS[GENERAL_FAMILIES]) - 1, int(_STARTS[-1]) - 1
 INSIGHT_STARTS = _STARTS[INSIGHT_FAMILIES]
+SILENT_TRAITS = _STARTS[:-1] + SILENT  # by family
+TRAIL_FAMILIES, OPENING_FAMILIES = slice(FIRST_TRAIL_FAMILY, INSIGHT_FAMILIES.start), slice(GENERAL_FAMILIES, None)
 FIRST_INSIGHT_TRAIT = int(INSIGHT_STARTS[0]) - 1
 
 

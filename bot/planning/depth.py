@@ -3,7 +3,7 @@
 import numpy as np
 
 from bot.learners.shared.frontier import EdgeRollouts
-from bot.planning.unseen import SELF_PLAY_COST, gain_trust
+from bot.planning.unseen import gain_trust
 from bot.settings import Settings
 from opponent_models.catalogue import habits
 from opponent_models.planning.lookahead import Lookahead
@@ -12,11 +12,9 @@ from tree_builder.opponent import Foresight, Opponent
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.extensions import Extensions
 
-EXTENSION_SHARE = 0.35
-
 
 def lookahead(settings: Settings, evaluator: Evaluator, opponent: Opponent) -> Foresight:
-    return Lookahead(evaluator, opponent, habits(evaluator), gain_trust(settings))
+    return Lookahead(evaluator, opponent, habits(evaluator, settings.tuning), gain_trust(settings), settings.tuning)
 
 
 def edge_rollouts(
@@ -25,4 +23,6 @@ def edge_rollouts(
     """Each turn of an extension costs the self-play of both sides."""
     if not (turns := settings.horizon - 1):
         return None
-    return EdgeRollouts(Extensions(turn, foresight, turns, random), 2 * turns * SELF_PLAY_COST, EXTENSION_SHARE)
+    tuning = settings.tuning
+    extensions = Extensions(turn, foresight, turns, random, tuning)
+    return EdgeRollouts(extensions, 2 * turns * tuning.self_play_cost, tuning.extension_share)

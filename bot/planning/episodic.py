@@ -8,7 +8,7 @@ from bot.learners.episodic import Learner
 from bot.learners.episodic.assessment import assess
 from bot.learners.episodic.driver import Choose
 from bot.learners.shared.lifts import Survey, lift_of
-from bot.planning.effort import FEWEST_BOARDS
+from bot.learners.shared.tuning import LearnerTuning
 from bot.planning.risk import as_chances, caution, winning_odds
 from bot.planning.unseen import habit_trust, row_rollouts, self_play
 from bot.settings import Settings
@@ -17,6 +17,7 @@ from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.mdp.table import EXACT
 from tree_builder.opponent import Opponent
 from tree_builder.rules.senses import sense_label
+from tree_builder.tuning import as_record
 from tree_builder.turns.builder import Preferences, TurnTree
 from tree_builder.turns.rollouts import Rollouts
 from tree_builder.turns.sampling import Sample, sample_boards
@@ -37,7 +38,7 @@ class EpisodicPlanner:
         self, settings: Settings, evaluator: Evaluator, opponent: Opponent, random: np.random.Generator
     ) -> None:
         self._settings, self._evaluator, self._opponent, self._random = settings, evaluator, opponent, random
-        self._caution = caution(settings)
+        self._caution, self._tuning = caution(settings), as_record(settings.tuning, LearnerTuning)
         self._planned: Candidates | None = None
 
     def choose_sense(self, candidates: Candidates, budget: Budget) -> Decision:
@@ -82,7 +83,9 @@ class EpisodicPlanner:
 
     def _draw_boards(self, candidates: Candidates, budget: Budget, danger_boost: np.ndarray | None) -> None:
         """Sets the boards that episodes draw from: no more than there will be episodes."""
-        size = int(min(max(budget.expected_rollouts(), FEWEST_BOARDS), self._settings.tree_boards))
+        size = int(
+            min(max(budget.expected_rollouts(), self._settings.tuning.fewest_tree_boards), self._settings.tree_boards)
+        )
         sample = sample_boards(candidates, size, self._caution, self._random, danger_boost)
         rows = self._turn.members(self._turn.add_move_state(sample.boards, sample.weights))["row"]
         self._sample: Sample = sample
@@ -130,7 +133,7 @@ class EpisodicPlanner:
                 [] if cells["rung"][source] == EXACT else self._rollouts(np.array([source]), budget.deadline).tolist()
             )
             self._payoffs[source] = min(max(found[0] if found else float(cells["value"][source]), 0.0), 1.0)
-        lift, _ = lift_of(self._turn.table, self._survey.lifts, source)
+        lift, _ = lift_of(self._turn.table, self._survey.lifts, source, self._tuning)
         return self._payoffs[source] + (1 - self._payoffs[source]) * lift
 
 

@@ -36,11 +36,11 @@ class TreePlanner:
         self._settings, self._evaluator, self._opponent, self._random = settings, evaluator, opponent, random
         self._lookahead = lookahead(settings, evaluator, opponent)
         self._planned: Candidates | None = None
-        self._last_value, self._progress = 0.5, Progress()
+        self._last_value, self._progress = 0.5, Progress(settings.tuning)
         self._turns_played = 0
 
     def choose_sense(self, candidates: Candidates, budget: Budget) -> Decision:
-        budget = worth_spending(budget, self._last_value)
+        budget = worth_spending(self._settings, budget, self._last_value)
         if candidates is not self._planned:
             self._build(candidates, budget)
         decision = self._decide(self._root, budget)
@@ -52,7 +52,7 @@ class TreePlanner:
         self._sense = NO_NODE
 
     def choose_move(self, candidates: Candidates, budget: Budget) -> Decision:
-        self._planned, budget = None, worth_spending(budget, self._last_value)
+        self._planned, budget = None, worth_spending(self._settings, budget, self._last_value)
         state = self._observed_state(candidates, budget)
         decision = with_outlook(self._decide(state, budget), self._self_play, state)
         self._turns_played += 1
@@ -79,7 +79,7 @@ class TreePlanner:
         rows = row_rollouts(settings, self._self_play)
         edges = edge_rollouts(settings, self._turn, self._lookahead, self._random)
         ladder = make_ladder(settings, odds)
-        self._learner = learner(self._turn, rollouts, ladder, settings.tolerance, threads, rows, edges)
+        self._learner = learner(self._turn, rollouts, ladder, settings.tolerance, threads, rows, edges, settings.tuning)
         self._sample = sample_boards(
             candidates, tree_size(self._settings, budget, candidates.boards[0]), self._caution, self._random
         )

@@ -10,18 +10,16 @@ from tree_builder.turns.builder import Preferences
 
 # A sense's bits are worth `information_value` each in a belief of this many bits, and in proportion in others.
 USUAL_BELIEF_BITS = 8
-# A varied opening is enough to keep games from repeating, and later on a whim only costs.
-WHIM_KEPT_PER_TURN, LEAST_WHIM = 0.8, 0.1
-# A sense that is always the best one can be foreseen, and played around.
-SENSE_WHIM = 0.001
 
 
 def preferences(
     settings: Settings, boards: int, turns_played: int, progress: Progress, value: float, odds: float
 ) -> Preferences:
     """For a belief of that many boards. `value` is that of our last decision, between equals."""
-    unit = slope_with_odds(value, odds)
-    per_bit = settings.information_value * math.log2(1 + boards) / USUAL_BELIEF_BITS
-    whim = settings.whim * max(WHIM_KEPT_PER_TURN**turns_played, LEAST_WHIM)
+    unit, tuning = slope_with_odds(value, odds), settings.tuning
+    bits = math.log2(1 + boards) if tuning.information_grows else USUAL_BELIEF_BITS
+    per_bit = settings.information_value * bits / USUAL_BELIEF_BITS
+    # A varied opening is enough to keep games from repeating, and later on noise only costs.
+    whim = settings.whim * max(tuning.move_noise_decay**turns_played, tuning.least_move_noise)
     costs = functools.partial(progress.costs, lead=unit * (value - 0.5))
-    return Preferences(unit * per_bit, unit * whim, costs, unit * SENSE_WHIM * settings.defence, odds)
+    return Preferences(unit * per_bit, unit * whim, costs, unit * tuning.sense_noise * settings.defence, odds)

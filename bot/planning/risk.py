@@ -9,18 +9,15 @@ from tree_builder.evaluation.odds import Calibration, with_odds
 from tree_builder.opponent import Opponent
 from tree_builder.turns.sampling import Caution
 
-# In Elo: what is added to `rating_edge` against one who surely does not plan as we do.
-EDGE_OVER_NO_EQUAL = 200
-
 
 def winning_odds(settings: Settings, opponent: Opponent) -> float:
     """Ours, in an even position."""
     inequality = 1 - opponent.sight.equality if opponent.sight else 0.0
-    return 10 ** ((settings.rating_edge + EDGE_OVER_NO_EQUAL * inequality) / 400)
+    return 10 ** ((settings.rating_edge + settings.tuning.edge_over_weaker_types * inequality) / 400)
 
 
 def caution(settings: Settings) -> Caution:
-    return Caution(settings.flattening, settings.danger_share)
+    return Caution(settings.flattening, settings.danger_share, settings.tuning)
 
 
 def between_equals(value: float, odds: float) -> float:

@@ -10,8 +10,6 @@ from tree_builder.rules.senses import INNER_SQUARES
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.self_play import SelfPlay
 
-# In first-rung rollouts, by the time that each takes.
-SELF_PLAY_COST = 40
 LEAST_LOOK_REPORTED = 0.005
 # The default `model_trust` is what suits a model that was never checked against real replies. Where minds have
 # measured how far to trust each source, it stands for just that.
@@ -20,9 +18,8 @@ USUAL_TRUST = 0.4
 
 def habit_trust(settings: Settings, opponent: Opponent) -> float | np.ndarray:
     """The share of what the move models' replies give away that a rollout counts on."""
-    if not opponent.sight:
-        return settings.model_trust
-    return np.minimum(settings.model_trust / USUAL_TRUST * opponent.sight.carelessness, 1.0)
+    trust = settings.model_trust * settings.tuning.prior_loss_weight
+    return np.minimum(trust / USUAL_TRUST * opponent.sight.carelessness if opponent.sight else trust, 1.0)
 
 
 def gain_trust(settings: Settings) -> float:
@@ -37,7 +34,7 @@ def self_play(settings: Settings, turn: TurnTree, opponent: Opponent) -> SelfPla
 
 
 def row_rollouts(settings: Settings, play: SelfPlay | None) -> RowRollouts | None:
-    return RowRollouts(play, SELF_PLAY_COST, settings.self_play_share) if play else None
+    return RowRollouts(play, settings.tuning.self_play_cost, settings.self_play_share) if play else None
 
 
 def with_outlook(decision: Decision, play: SelfPlay | None, state: int) -> Decision:

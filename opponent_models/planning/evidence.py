@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.belief.candidates import Candidates
 from tree_builder.rules.keys import MISSING, places_of
 
-# A reply counts as a threat met or missed, or something between, by its loss against that of the pass. A smaller
-# stake than this is mostly the evaluation's noise.
-LEAST_STAKE = 0.3
 # The log-odds by which a mind may favour a threat missed over one met, against the belief's own model.
 TILTS = np.linspace(-5, 5, 33)
 
@@ -25,13 +23,14 @@ class Expectation(NamedTuple):
     predicted: np.ndarray  # (minds,): the loss that each mind predicts
 
 
-def _ratios(expected: Expectation) -> np.ndarray:
+def _ratios(expected: Expectation, least_stake: float) -> np.ndarray:
     """(replies, minds): a reply's chance under a mind, over its chance in the belief.
 
+    A reply counts as a threat met or missed, or something between, by its loss against that of the pass.
     A mind's replies are the belief's, tilted until they lose what it predicts. So the mind that is right on average
     gains most, also where few replies meet or miss a threat outright.
     """
-    stake = max(expected.losses[0], LEAST_STAKE)
+    stake = max(expected.losses[0], least_stake)
     missed = np.minimum(expected.losses / stake, 1)
 
     def tilted(tilts: np.ndarray) -> np.ndarray:
@@ -41,12 +40,12 @@ def _ratios(expected: Expectation) -> np.ndarray:
     return tilted(np.interp(expected.predicted / stake, (expected.chances * missed) @ tilted(TILTS), TILTS))
 
 
-def likelihoods(expectations: list[Expectation], now: Candidates) -> np.ndarray:
+def likelihoods(expectations: list[Expectation], now: Candidates, tuning: ModelTuning = MODEL_TUNING) -> np.ndarray:
     """By mind, against the belief's own model. They are all 1 while the belief has learned nothing of the reply."""
     ratios, covered = np.zeros(len(expectations[0].predicted)), 0.0
     for expected in expectations:
         places = places_of(expected.boards, now.boards)
         weights = np.where(places == MISSING, 0.0, now.weights[places])
-        ratios += weights @ _ratios(expected)
+        ratios += weights @ _ratios(expected, tuning.least_stake)
         covered += weights.sum()
-    return ratios + max(1 - covered, 0.0)
+    return (ratios + max(1 - covered, 0.0)) ** tuning.type_learning_rate

@@ -10,15 +10,13 @@ from opponent_models.planning.opponent import PlanningOpponent
 from opponent_models.planning.sly import sly_odds
 from opponent_models.planning.solving import OutOfTimeError
 from opponent_models.planning.study import Student, Study
+from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.opponent import Opponent, Swing
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import Move, captures_king
-
-# How often we are taken to prefer the moves that go unseen, as `sly` does.
-OUR_SLYNESS = 0.5
 
 
 class Ply(NamedTuple):
@@ -27,14 +25,16 @@ class Ply(NamedTuple):
     view: Mirror  # what the side that answers then believes of the mover's pieces
 
 
-def expected_gain(study: Study, habits: np.ndarray, gains: np.ndarray, slyness: float) -> tuple[float, np.ndarray]:
+def expected_gain(
+    study: Study, habits: np.ndarray, gains: np.ndarray, slyness: float, tuning: ModelTuning = MODEL_TUNING
+) -> tuple[float, np.ndarray]:
     """For a mover that follows its habits, but so often plays as `sly` does.
 
     Returns the share of the way to a win by which it does better than if every move were seen; and its moves' chances.
     """
 
     def play(gains: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = sly_odds(habits, study.values, gains, np.array([0, len(habits)]))
+        odds = sly_odds(habits, study.values, gains, np.array([0, len(habits)]), tuning)
         chances = (1 - slyness) * habits / habits.sum() + slyness * odds / odds.sum()
         return float(chances @ ((1 - study.values) * (1 - gains))), chances
 
@@ -42,8 +42,8 @@ def expected_gain(study: Study, habits: np.ndarray, gains: np.ndarray, slyness: 
     return max(1 - left / left_if_seen, 0.0), chances
 
 
-def _ply(study: Study, habits: np.ndarray, gains: np.ndarray, slyness: float) -> Ply:
-    given, chances = expected_gain(study, habits, gains, slyness)
+def _ply(study: Study, habits: np.ndarray, gains: np.ndarray, slyness: float, tuning: ModelTuning) -> Ply:
+    given, chances = expected_gain(study, habits, gains, slyness, tuning)
     move = int(study.moves[chances.argmax()])
     return Ply(given, move, study.mirror_after(move))
 
@@ -54,11 +54,18 @@ class Lookahead:
     What our later moves win unseen counts `trust` times. Against an opponent without a mirror they win nothing.
     """
 
-    def __init__(self, evaluator: Evaluator, opponent: Opponent, habits: Opponent, trust: float) -> None:
-        self._opponent, self._habits, self._trust = opponent, habits, trust
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        opponent: Opponent,
+        habits: Opponent,
+        trust: float,
+        tuning: ModelTuning = MODEL_TUNING,
+    ) -> None:
+        self._opponent, self._habits, self._trust, self._tuning = opponent, habits, trust, tuning
         self._planning = opponent.sight if trust and isinstance(opponent.sight, PlanningOpponent) else None
-        minds = MindMixture(blank_minds())
-        self._our_mind, self._student = minds.only("planner"), Student(evaluator, opponent, minds.minds)
+        minds = MindMixture(blank_minds(), tuning)
+        self._our_mind, self._student = minds.only("planner"), Student(evaluator, opponent, minds.minds, tuning)
 
     def swing(
         self, boards: np.ndarray, weights: np.ndarray, taken: Move, turns: int, deadline: Deadline
@@ -90,7 +97,7 @@ class Lookahead:
         opponent, study = self._opponent, self._student.study(boards, weights, self._our_mind, deadline)
         chances = opponent.joint(boards[:1], list_choices(boards[:1])).sum(axis=1)
         slyness = dict(zip(opponent.names, opponent.shares.tolist(), strict=True)).get("sly", 0.0)
-        return _ply(study, chances, study.trusted_gains @ self._our_mind, slyness)
+        return _ply(study, chances, study.trusted_gains @ self._our_mind, slyness, self._tuning)
 
     def _our_ply(self, board: np.ndarray, mirror: Mirror, deadline: Deadline) -> Ply:
         choices = list_choices(board)
@@ -98,4 +105,5 @@ class Lookahead:
         if not self._planning:
             return Ply(0.0, int(choices.moves[chances.argmax()]), Mirror())
         study = self._planning.study(board[0], deadline, mirror)
-        return _ply(study, chances, np.minimum(self._trust * self._planning.gains(study), 1), OUR_SLYNESS)
+        gains = np.minimum(self._trust * self._planning.gains(study), 1)
+        return _ply(study, chances, gains, self._tuning.own_deceptive_share, self._tuning)

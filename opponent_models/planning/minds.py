@@ -6,13 +6,14 @@ import numpy as np
 
 from opponent_models.planning.sense_traits import BITS, MERIT_UNITS, VALUE
 from opponent_models.planning.solving import SENSE_TRAITS, TEMPERS
+from opponent_models.tuning import MODEL_TUNING, ModelTuning
 
 # What a reply gives away is a sum: of what the move models give away, and what the plan of each temper does.
-SOURCES = 1 + len(TEMPERS)
+SOURCES = 1 + TEMPERS
 # Strong bots look for checks before all else, so a source is trusted apart after a quiet move and after a check.
 KINDS_OF_MOVE = 2
 FITTED_MINDS = 3
-TWIN_TEMPERATURE, TWIN_WORTH_OF_A_BIT = 0.004, 0.02
+EQUALS = ("planner", "watchful")
 
 
 class Minds(NamedTuple):
@@ -39,30 +40,37 @@ def blank_minds() -> Minds:
     )
 
 
-def _planning_senses() -> np.ndarray:
-    senses = np.zeros(SENSE_TRAITS)
-    senses[2 * VALUE], senses[2 * BITS] = MERIT_UNITS[VALUE], TWIN_WORTH_OF_A_BIT
-    return senses / TWIN_TEMPERATURE
-
-
-# Opponents that recorded games may not hold: their senses, their trust, and their prior share.
-UNRECORDED = {
-    "planner": (_planning_senses(), (0.2, 0.62, 0.0), 0.3),
-    "watchful": (_planning_senses(), (0.2, 0.05, 0.0), 0.1),
-    "careless": (np.zeros(SENSE_TRAITS), (0.7, 0.0, 0.3), 0.05),
-}
-EQUALS = ("planner", "watchful")
+def _unrecorded(tuning: ModelTuning) -> dict[str, tuple[np.ndarray, tuple[float, ...], float]]:
+    """Opponents that recorded games may not hold: their senses, their trust, and their prior share."""
+    planning, random = np.zeros((2, SENSE_TRAITS))
+    planning[2 * VALUE], planning[2 * BITS] = MERIT_UNITS[VALUE], tuning.planner_information_value
+    planning /= tuning.planner_sense_temperature
+    prior_trust = tuning.planner_prior_trust
+    return {
+        "planner": (planning, (prior_trust, tuning.planner_plan_trust, 0.0), tuning.planner_type_prior),
+        "watchful": (planning, (prior_trust, tuning.watchful_plan_trust, 0.0), tuning.watchful_type_prior),
+        "careless": (
+            random,
+            (tuning.careless_prior_trust, 0.0, tuning.careless_plan_trust),
+            tuning.careless_type_prior,
+        ),
+    }
 
 
 class MindMixture:
     """The opponent has one mind for the whole game. `shares` is our belief about which."""
 
-    def __init__(self, fitted: Minds) -> None:
-        senses, trust, priors = map(np.array, zip(*UNRECORDED.values(), strict=True))
-        self.names = (*(f"fitted {number + 1}" for number in range(len(fitted.priors))), *UNRECORDED)
+    def __init__(self, fitted: Minds, tuning: ModelTuning = MODEL_TUNING) -> None:
+        unrecorded = _unrecorded(tuning)
+        senses, trust, priors = map(np.array, zip(*unrecorded.values(), strict=True))
+        self.names = (*(f"fitted {number + 1}" for number in range(len(fitted.priors))), *unrecorded)
         self.shares = np.concatenate([fitted.priors * (1 - priors.sum()), priors])
         trust = np.hstack([fitted.trust, [trust] * KINDS_OF_MOVE])
-        self.minds = Minds(np.vstack([fitted.senses, senses]), trust, self.shares)
+        if not tuning.trust_after_checks:
+            trust[1] = trust[0]
+        if not tuning.fitted_trust:
+            trust[:] = 1 / SOURCES
+        self.minds = Minds(tuning.sensing_sharpness * np.vstack([fitted.senses, senses]), trust, self.shares)
 
     def only(self, name: str) -> np.ndarray:
         """The shares of one who surely has that mind."""

@@ -8,8 +8,6 @@ from tree_builder.rules.bitboards import NO_SQUARE, bit
 from tree_builder.rules.board import BOARD, CASTLING_ROOKS, KING, ROOK
 from tree_builder.rules.keys import sense_labels
 
-OTHER_PLACEMENTS = 12
-
 
 @kernel
 def _put_beside(placements: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -54,14 +52,16 @@ class Mirror:
         return truth, np.ones(1)
 
 
-def reflect(theirs: Candidates, truth: int, looks: np.ndarray) -> Mirror:
+def reflect(theirs: Candidates, truth: int, looks: np.ndarray, size: int) -> Mirror:
     """The mirror after their sense: the mean of what they would then believe, over the senses that they may make.
 
-    `theirs` are their boards after our move, of which the one at `truth` is true.
+    `theirs` are their boards after our move, of which the one at `truth` is true. It keeps `size` others.
     """
+    if not size:
+        return Mirror()
     labels = sense_labels(theirs.boards, 1 - int(theirs.boards[0]["turn"]))
     alike = labels == labels[truth]
     weights = theirs.weights * (alike @ (looks / (theirs.weights @ alike)))
     others = np.flatnonzero((weights > 0) & (np.arange(len(weights)) != truth))
-    kept = np.concatenate([[truth], others[top_indices(weights[others], OTHER_PLACEMENTS)]])
+    kept = np.concatenate([[truth], others[top_indices(weights[others], size)]])
     return Mirror(theirs.boards.take(kept), np.maximum(weights[kept], LEAST_WEIGHT))

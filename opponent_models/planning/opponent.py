@@ -9,10 +9,11 @@ from opponent_models.insight_traits import Insight
 from opponent_models.mixture import Mixture
 from opponent_models.planning.evidence import Expectation, likelihoods
 from opponent_models.planning.minds import EQUALS, MindMixture, Minds
-from opponent_models.planning.mirror import OTHER_PLACEMENTS, Mirror
+from opponent_models.planning.mirror import Mirror
 from opponent_models.planning.sly import MOVE_CODES, Sly
 from opponent_models.planning.solving import TEMPERS, OutOfTimeError
 from opponent_models.planning.study import Student, Study
+from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.belief.candidates import Candidates, heaviest, select
 from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
@@ -22,11 +23,6 @@ from tree_builder.opponent import Outlook, Sight
 from tree_builder.rules.move_lists import Choices, list_choices
 from tree_builder.rules.moves import Move
 
-# Their turn is worked out on our heaviest board, and on the next ones down to this weight.
-LIGHTEST_FORESEEN = 0.04
-INSIGHT_DEPTH = 3
-# One who plays tricks expects this many times what the usual minds give away.
-HOPE = 2.0
 STUDIES_KEPT, BOARDS_AS_EVIDENCE = 192, 256
 
 
@@ -40,11 +36,13 @@ class Models(NamedTuple):
 class PlanningOpponent:
     """Meets both Opponent and Sight. It works out their turn on `foreseen` boards at most."""
 
-    def __init__(self, evaluator: Evaluator, models: Models, minds: Minds, foreseen: int) -> None:
-        self.names, self.mixture = models.mixture.names, MindMixture(minds)
+    def __init__(
+        self, evaluator: Evaluator, models: Models, minds: Minds, foreseen: int, tuning: ModelTuning = MODEL_TUNING
+    ) -> None:
+        self.names, self.mixture = models.mixture.names, MindMixture(minds, tuning)
         self.expectations: list[Expectation] = []  # of their coming reply, heaviest board first
-        self._evaluator, self._models, self._foreseen = evaluator, models, foreseen
-        self._student = Student(evaluator, models.habits, self.mixture.minds)
+        self._evaluator, self._models, self._foreseen, self._tuning = evaluator, models, foreseen, tuning
+        self._student = Student(evaluator, models.habits, self.mixture.minds, tuning)
         self._mirror = Mirror()
         self._studies: dict[bytes, Study] = {}
         self._moved: tuple[Candidates, Move] | None = None
@@ -104,8 +102,9 @@ class PlanningOpponent:
     def moved(self, before: Candidates, taken: Move) -> None:
         likely = heaviest(before, BOARDS_AS_EVIDENCE)
         if self.expectations:
-            self.mixture.weigh(likelihoods(self.expectations, likely))
-        self._moved = select(likely, np.argsort(-likely.weights, kind="stable")[: 1 + OTHER_PLACEMENTS]), taken
+            self.mixture.weigh(likelihoods(self.expectations, likely, self._tuning))
+        kept = np.argsort(-likely.weights, kind="stable")[: 1 + self._tuning.own_belief_size]
+        self._moved = select(likely, kept), taken
 
     def anticipate(self, deadline: Deadline, last_chance: bool = True) -> None:
         """The most useful work comes first. If there is time for none, the mirror starts again from the truth."""
@@ -115,7 +114,7 @@ class PlanningOpponent:
         after = before._replace(boards=played(before.boards, taken))
         self.expectations = []
         self._models.fitted.forget()
-        heavy = max(int((before.weights >= LIGHTEST_FORESEEN).sum()), 1)
+        heavy = max(int((before.weights >= self._tuning.least_solved_weight).sum()), 1)
         try:
             for place in range(min(heavy, self._foreseen)):
                 study = self.study(before.boards[place], deadline)
@@ -130,27 +129,32 @@ class PlanningOpponent:
 
     def _suspect(self, ours: Candidates, place: int, deadline: Deadline) -> None:
         """Studies their moves on one board as they would: against our own belief, and the usual minds."""
-        if not (sly := self._models.sly):
+        if not ((sly := self._models.sly) and self._tuning.solve_their_tricks):
             return
         priors, order = self.mixture.minds.priors, np.roll(np.arange(len(ours.boards)), -place)
         study = self._student.study(boards := ours.boards.take(order), ours.weights[order], priors, deadline)
-        sly.expect(boards[:1], study.moves, HOPE * study.trusted_gains @ priors, first=not place)
+        hoped = self._tuning.deceptive_optimism * study.trusted_gains @ priors
+        sly.expect(boards[:1], study.moves, hoped, first=not place)
 
     def _foresee(self, board: np.ndarray, study: Study, row: int, deadline: Deadline) -> None:
         """Gives the fitted model its insight into one board, after the move in that row, and notes what to expect."""
-        evaluator, choices, answer = self._evaluator, list_choices(board), study.answers[row]
+        evaluator, choices = self._evaluator, list_choices(board)
         replies = played(board, choices.moves)
-        scores = -evaluator.crew.search(replies, np.full(len(replies), INSIGHT_DEPTH), deadline)
-        if len(scores) < len(replies):
-            raise OutOfTimeError
-
+        insight = self._insight(replies, choices, study, row, deadline) if self._tuning.deep_features else None
         values = to_values(evaluator.quick_scores(board, choices), evaluator.value_scale)
         losses = 1 - values / values.max()
         careless = np.full(len(self.mixture.shares), self.joint(board, choices).sum(axis=1) @ losses)
         sources = np.column_stack([careless, study.gains[row]])
-        planned = np.zeros((len(TEMPERS), MOVE_CODES), np.float32)
-        planned[:, answer.requests] = answer.chances
-        self._models.fitted.learn(board, Insight(scores, planned[:, choices.moves], study.unseen[row]))
+        if insight:
+            self._models.fitted.learn(board, insight)
         chances = self.joint(board, choices).sum(axis=1)
         predicted = (sources * study.trust[row]).sum(axis=1)
         self.expectations.append(Expectation(replies, float(values.max()), losses, chances, sources, predicted))
+
+    def _insight(self, replies: np.ndarray, choices: Choices, study: Study, row: int, deadline: Deadline) -> Insight:
+        scores = -self._evaluator.crew.search(replies, np.full(len(replies), self._tuning.deep_feature_depth), deadline)
+        if len(scores) < len(replies):
+            raise OutOfTimeError
+        answer, planned = study.answers[row], np.zeros((TEMPERS, MOVE_CODES), np.float32)
+        planned[:, answer.requests] = answer.chances
+        return Insight(scores, planned[:, choices.moves], study.unseen[row])

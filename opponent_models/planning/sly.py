@@ -3,6 +3,7 @@
 import numpy as np
 
 from opponent_models.fitted import Fitted
+from opponent_models.tuning import ModelTuning
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.values import to_values
 from tree_builder.rules.bitboards import EMPTY
@@ -10,23 +11,23 @@ from tree_builder.rules.keys import board_keys
 from tree_builder.rules.move_lists import Choices
 
 MOVE_CODES = 1 << 15
-# Fitted to Barreleye's own moves. A move's odds are a power of its usual chance, and fall by a factor of e for so much
-# that its lifted value falls short of the best, down to a floor.
-HABIT_POWER, TEMPERATURE, LARGEST_SHORTFALL = 0.7, 0.033, 0.2
 
 
-def sly_odds(chances: np.ndarray, values: np.ndarray, gains: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def sly_odds(
+    chances: np.ndarray, values: np.ndarray, gains: np.ndarray, offsets: np.ndarray, tuning: ModelTuning
+) -> np.ndarray:
     """For the moves of boards end to end, as in Choices: of one who counts what each wins unseen into its value."""
     lifted = values + (1 - values) * np.minimum(gains, 1)
     shortfalls = np.repeat(np.maximum.reduceat(lifted, offsets[:-1]), np.diff(offsets)) - lifted
-    return chances**HABIT_POWER * np.exp(-np.minimum(shortfalls, LARGEST_SHORTFALL) / TEMPERATURE)
+    counted = np.minimum(shortfalls, tuning.deceptive_largest_shortfall)
+    return chances**tuning.deceptive_prior_power * np.exp(-counted / tuning.deceptive_temperature)
 
 
 class Sly:
     """Has the habits of `fitted`, and plans as we do. Where nothing was studied, it has only the habits."""
 
-    def __init__(self, evaluator: Evaluator, fitted: Fitted) -> None:
-        self._evaluator, self._fitted, self._ours = evaluator, fitted, EMPTY
+    def __init__(self, evaluator: Evaluator, fitted: Fitted, tuning: ModelTuning) -> None:
+        self._evaluator, self._fitted, self._tuning, self._ours = evaluator, fitted, tuning, EMPTY
         self._by_move = np.zeros(MOVE_CODES)
         self._by_board: dict[int, np.ndarray] = {}
 
@@ -46,5 +47,5 @@ class Sly:
             if key in self._by_board:
                 gains[slice(*choices.offsets[index : index + 2])] = self._by_board[key]
         values = to_values(self._evaluator.quick_scores(boards, choices), self._evaluator.value_scale)
-        odds = sly_odds(chances, values, gains, choices.offsets)
+        odds = sly_odds(chances, values, gains, choices.offsets, self._tuning)
         return np.where(np.repeat(studied, np.diff(choices.offsets)), odds, chances)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from opponent_models.planning.sense_traits import MERIT_TRAITS, PLACE_TRAITS, describe_by_merit, describe_by_place
+from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.belief.candidates import Candidates
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
@@ -13,9 +14,8 @@ from tree_builder.turns.builder import Preferences, TurnTree
 from tree_builder.turns.sampling import Caution, cautious_weights, draw
 
 # A turn is solved under two tempers: one that trusts its belief, and one that hardly weights boards and fears checks.
-TEMPERS = (Caution(flattening=1.0, danger_share=0.09), Caution(flattening=0.25, danger_share=0.3))
-SENSE_TRAITS = len(TEMPERS) * MERIT_TRAITS + PLACE_TRAITS
-MOVE_TEMPERATURE = 0.01
+TEMPERS = 2
+SENSE_TRAITS = TEMPERS * MERIT_TRAITS + PLACE_TRAITS
 ROWS_BETWEEN_LOOKS_AT_THE_CLOCK = 16
 
 
@@ -23,14 +23,26 @@ class OutOfTimeError(Exception):
     """The deadline came before a turn was solved."""
 
 
+def _tempers(tuning: ModelTuning) -> tuple[Caution, Caution]:
+    trusting = Caution(1.0, tuning.trusting_danger_share)
+    cautious = Caution(tuning.cautious_flattening, tuning.cautious_danger_share)
+    return trusting, cautious if tuning.cautious_opponent else trusting
+
+
 class SolvedTurn:
     """On the boards at the places `sure`, which become the first rows, and `size` drawn from the rest of the belief."""
 
     def __init__(
-        self, belief: Candidates, sure: np.ndarray, size: int, evaluator: Evaluator, deadline: Deadline
+        self,
+        belief: Candidates,
+        sure: np.ndarray,
+        size: int,
+        evaluator: Evaluator,
+        deadline: Deadline,
+        tuning: ModelTuning = MODEL_TUNING,
     ) -> None:
-        random = np.random.default_rng(0)
-        tempered = np.array([cautious_weights(belief, temper) for temper in TEMPERS])
+        random, self._temperature = np.random.default_rng(0), tuning.reply_temperature
+        tempered = np.array([cautious_weights(belief, temper) for temper in _tempers(tuning)])
         mean, rest = tempered.mean(axis=0), np.delete(np.arange(len(belief.boards)), sure)
         drawn, drawn_weights = draw(mean[rest], size, random)
         places = np.concatenate([sure, rest[drawn]])
@@ -60,10 +72,10 @@ class SolvedTurn:
         Returns (tempers, senses, boards): the share of its best value that it gives away after each sense; and
         (tempers, boards, requests): the chance of each taken move.
         """
-        turn, wanted = self._turn, self._wanted
-        usage = np.zeros((len(TEMPERS), len(self._cell_values)))
+        turn, wanted, heat = self._turn, self._wanted, self._temperature
+        usage = np.zeros((TEMPERS, len(self._cell_values)))
         got = [
-            play_softly(turn.tree, turn.table, root, self._values, MOVE_TEMPERATURE, looks, wanted, each)[:, wanted]
+            play_softly(turn.tree, turn.table, root, self._values, heat, looks, wanted, each)[:, wanted]
             for root, each in zip(self._roots, usage, strict=True)
         ]
-        return np.maximum(1 - np.array(got) / self.best, 0), usage.reshape(len(TEMPERS), len(wanted), -1)[:, wanted]
+        return np.maximum(1 - np.array(got) / self.best, 0), usage.reshape(TEMPERS, len(wanted), -1)[:, wanted]

@@ -8,6 +8,7 @@ from opponent_models.planning.minds import Minds
 from opponent_models.planning.mirror import Mirror, reflect
 from opponent_models.planning.sense_traits import SENSES
 from opponent_models.planning.solving import TEMPERS, SolvedTurn
+from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.belief.candidates import Candidates, select
 from tree_builder.belief.expansion import by_notice, expand_all
 from tree_builder.belief.observations import played
@@ -17,9 +18,6 @@ from tree_builder.opponent import Opponent
 from tree_builder.rules.keys import checked, places_of, sense_labels
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import Move
-
-# Beside those that the moves really make: the boards of a tree after a quiet move, and after a capture.
-OTHER_BOARDS, OTHER_BOARDS_AFTER_A_CAPTURE = 48, 6
 
 
 class Answer(NamedTuple):
@@ -41,6 +39,7 @@ class Study(NamedTuple):
     looks: np.ndarray  # (moves, SENSES)
     unseen: np.ndarray  # (moves,)
     answers: dict[int, Answer]  # by row
+    mirror_size: int  # the false placements that the side that answers goes on to hold
 
     @property
     def trusted_gains(self) -> np.ndarray:
@@ -54,14 +53,16 @@ class Study(NamedTuple):
         """What the side that answers believes of the mover's pieces, once it has sensed."""
         row = self.row_of(move)
         answer = self.answers.get(row)
-        return reflect(answer.belief, answer.truth, self.looks[row]) if answer else Mirror()
+        return reflect(answer.belief, answer.truth, self.looks[row], self.mirror_size) if answer else Mirror()
 
 
 class Student:
     """`habits` is what the side that answers expects of the mover."""
 
-    def __init__(self, evaluator: Evaluator, habits: Opponent, minds: Minds) -> None:
-        self._evaluator, self._habits, self._minds = evaluator, habits, minds
+    def __init__(
+        self, evaluator: Evaluator, habits: Opponent, minds: Minds, tuning: ModelTuning = MODEL_TUNING
+    ) -> None:
+        self._evaluator, self._habits, self._minds, self._tuning = evaluator, habits, minds, tuning
 
     def study(self, boards: np.ndarray, weights: np.ndarray, shares: np.ndarray, deadline: Deadline) -> Study:
         """The moves on the first of `boards`, for a side that holds them all possible. May raise OutOfTimeError."""
@@ -70,7 +71,7 @@ class Student:
         credit = np.zeros((len(boards), len(self._habits.names)), np.float32)
         children = expand_all(Candidates(boards, weights, credit), self._habits)
 
-        gains, looks = np.zeros((len(moves), len(shares), len(TEMPERS))), np.zeros((len(moves), SENSES))
+        gains, looks = np.zeros((len(moves), len(shares), TEMPERS)), np.zeros((len(moves), SENSES))
         answers, values, places = {}, np.ones(len(moves)), places_of(made, children.boards)
         quiet = made["colors"][:, 1 - mover] == boards[0]["colors"][1 - mover]
         for alike in by_notice(children.boards):
@@ -78,8 +79,8 @@ class Student:
             if not len(rows):
                 continue
             belief, sure = select(children, alike), np.searchsorted(alike, places[rows])
-            size = OTHER_BOARDS if quiet[rows[0]] else OTHER_BOARDS_AFTER_A_CAPTURE
-            turn = SolvedTurn(belief, sure, size, self._evaluator, deadline)
+            size = self._tuning.boards_after_quiet_move if quiet[rows[0]] else self._tuning.boards_after_capture
+            turn = SolvedTurn(belief, sure, size, self._evaluator, deadline, self._tuning)
             looks_by_mind = self._minds.looks(turn.sense_traits)
             looks[rows] = shares @ looks_by_mind
             given, chances = turn.replies(looks[rows[0]])
@@ -89,4 +90,5 @@ class Student:
 
         missed = sense_labels(made, mover) == sense_labels(boards[:1], mover)
         trust = self._minds.trust.take(checked(made), axis=0)
-        return Study(moves, values, gains, trust, looks, quiet * (looks * missed).sum(axis=1), answers)
+        unseen = quiet * (looks * missed).sum(axis=1)
+        return Study(moves, values, gains, trust, looks, unseen, answers, self._tuning.opponent_belief_size)

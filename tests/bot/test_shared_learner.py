@@ -9,8 +9,9 @@ from bot.budget import Budget
 from bot.learners.shared.estimates import Ladder
 from bot.learners.shared.even import EvenLearner
 from bot.learners.shared.frontier import EdgeRollouts
-from bot.learners.shared.learner import LONG_BUDGET, SharedLearner
+from bot.learners.shared.learner import SharedLearner
 from bot.learners.shared.lifts import RowRollouts
+from bot.learners.shared.tuning import LEARNER_TUNING
 from tree_builder.deadline import Deadline
 from tree_builder.mdp.table import EXACT, SharedTree
 from tree_builder.mdp.tree import NO_NODE, ROOT, add_state
@@ -110,7 +111,7 @@ def test_an_obvious_choice_costs_no_rollout():
     assert leader.usage[1::COLUMNS].sum() == pytest.approx(1)
 
 
-@pytest.mark.parametrize(("rollouts", "column"), [(LONG_BUDGET, 1), (2 * LONG_BUDGET, 0)])
+@pytest.mark.parametrize(("rollouts", "column"), [(LEARNER_TUNING.long_budget, 1), (2 * LEARNER_TUNING.long_budget, 0)])
 def test_only_a_long_budget_finds_what_the_widths_rule_out(rollouts, column):
     problem = Problem(0, first_values=np.tile([0.3, 0.7, 0.2], ROWS), truth=np.tile([0.8, 0.7, 0.2], ROWS))
     learner = SharedLearner(problem.shared, problem.roll_out, Ladder(np.array([0.1]), np.ones(1)), 1e-5)
@@ -121,11 +122,11 @@ def test_only_a_long_budget_finds_what_the_widths_rule_out(rollouts, column):
 
 def test_a_rung_dearer_than_the_budget_waits_for_a_longer_one():
     problem = Problem(0)
-    ladder = Ladder(np.full(2, WIDTH), np.array([1.0, 2 * LONG_BUDGET]))
+    ladder = Ladder(np.full(2, WIDTH), np.array([1.0, 2 * LEARNER_TUNING.long_budget]))
     learner = SharedLearner(problem.shared, problem.roll_out, ladder, 1e-5)
-    assert learner.learn(ROOT, Budget(LONG_BUDGET)).stop == "settled"
+    assert learner.learn(ROOT, Budget(LEARNER_TUNING.long_budget)).stop == "settled"
     assert problem.shared.table.cells["rung"].max() == 1
-    learner.learn(ROOT, Budget(3 * LONG_BUDGET))
+    learner.learn(ROOT, Budget(3 * LEARNER_TUNING.long_budget))
     assert problem.shared.table.cells["rung"].max() == 2
 
 

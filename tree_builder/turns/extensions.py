@@ -8,8 +8,7 @@ from tree_builder.deadline import Deadline
 from tree_builder.opponent import Foresight
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.sampling import draw
-
-OTHER_BOARDS = 12
+from tree_builder.turns.tuning import TREE_TUNING, TreeTuning
 
 
 class Extensions:
@@ -20,7 +19,15 @@ class Extensions:
     everything on the same boards and at the same depth, and corrects the value by that.
     """
 
-    def __init__(self, turn: TurnTree, foresight: Foresight, turns: int, random: np.random.Generator) -> None:
+    def __init__(
+        self,
+        turn: TurnTree,
+        foresight: Foresight,
+        turns: int,
+        random: np.random.Generator,
+        tuning: TreeTuning = TREE_TUNING,
+    ) -> None:
+        self._tuning = tuning
         self._turn, self._foresight, self._turns, self._random = turn, foresight, turns, random
 
     def __call__(self, state: int, cell: int, deadline: Deadline) -> float | None:
@@ -32,7 +39,7 @@ class Extensions:
         held = Candidates(turn.boards.take(members["row"]), members["probability"].astype(np.float64), credit)
         [result] = results_of(held.boards[:1], int(turn.requests[cell]))
         boards, weights, _ = giving(held, result)
-        others, drawn = draw(weights[1:], OTHER_BOARDS, self._random)
+        others, drawn = draw(weights[1:], self._tuning.extension_boards, self._random)
         boards, weights = boards.take(np.append(0, 1 + others)), np.append(weights[0], drawn)
         swing = self._foresight.swing(boards, weights / weights.sum(), result.taken, self._turns, deadline)
         return swing.won * (1 - value) - swing.lost * value if swing else None

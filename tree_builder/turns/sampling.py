@@ -8,12 +8,8 @@ from tree_builder.belief.candidates import Candidates
 from tree_builder.kernels import kernel
 from tree_builder.rules.bitboards import lowest
 from tree_builder.rules.board import attackers, king_square, occupied
+from tree_builder.turns.tuning import TREE_TUNING, TreeTuning
 
-# A board with our king in check is drawn as if it were this much heavier, and weighted back.
-DANGER_OVERSAMPLING = 3.0
-# Checks that the largest boost leaves short of `danger_share` still get this much of it.
-LARGEST_DANGER_BOOST, LEAST_FEAR = 200.0, 0.4
-DANGER_FLATTENING = 0.3
 SAFE = 64
 
 
@@ -22,6 +18,7 @@ class Caution(NamedTuple):
 
     flattening: float  # the power to which weights are raised
     danger_share: float  # the least share of the weight for boards with our king in check
+    tuning: TreeTuning = TREE_TUNING
 
 
 class Sample(NamedTuple):
@@ -41,14 +38,16 @@ def _checkers(boards: np.ndarray) -> np.ndarray:
     return squares
 
 
-def _danger_boost(checkers: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
+def _danger_boost(checkers: np.ndarray, weights: np.ndarray, caution: Caution) -> np.ndarray:
     """By checking square. A likely check must not use up the fear that an unlikely one needs."""
+    share, tuning = caution.danger_share, caution.tuning
     masses = np.bincount(checkers, weights, SAFE + 1)
     boost, feared = np.ones(SAFE + 1), np.flatnonzero(masses[:SAFE])
     if len(feared):
         danger, wanted = masses[feared], share / (1 - share) * masses[SAFE]
-        total = np.clip(LARGEST_DANGER_BOOST * danger.sum(), LEAST_FEAR * wanted, wanted)
-        boost[feared] = np.maximum(total * danger**DANGER_FLATTENING / (danger**DANGER_FLATTENING).sum() / danger, 1)
+        total = np.clip(tuning.largest_check_boost * danger.sum(), tuning.least_check_share * wanted, wanted)
+        flattened = danger**tuning.check_flattening
+        boost[feared] = np.maximum(total * flattened / flattened.sum() / danger, 1)
     return boost
 
 
@@ -77,7 +76,7 @@ def draw(weights: np.ndarray, size: int, random: np.random.Generator) -> tuple[n
 def cautious_weights(candidates: Candidates, caution: Caution) -> np.ndarray:
     """Summing to 1."""
     weights, checkers = candidates.weights**caution.flattening, _checkers(candidates.boards)
-    weights *= _danger_boost(checkers, weights, caution.danger_share)[checkers]
+    weights *= _danger_boost(checkers, weights, caution)[checkers]
     return weights / weights.sum()
 
 
@@ -87,9 +86,9 @@ def sample_boards(
     """`boost` repeats an earlier sample's danger boost, so that a sense which finds no danger lessens the fear."""
     weights, checkers = candidates.weights**caution.flattening, _checkers(candidates.boards)
     if boost is None:
-        boost = _danger_boost(checkers, weights, caution.danger_share)
+        boost = _danger_boost(checkers, weights, caution)
     endangered = checkers != SAFE
-    weights[endangered] *= boost[checkers[endangered]] * DANGER_OVERSAMPLING
+    weights[endangered] *= boost[checkers[endangered]] * caution.tuning.check_oversampling
     places, weights = draw(weights, size, random)
-    weights = weights / np.where(endangered[places], DANGER_OVERSAMPLING, 1.0)
+    weights = weights / np.where(endangered[places], caution.tuning.check_oversampling, 1.0)
     return Sample(candidates.boards.take(places), weights / weights.sum(), boost)

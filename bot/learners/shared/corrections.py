@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bot.learners.shared.tuning import LearnerTuning
 from tree_builder.kernels import kernel
 from tree_builder.mdp.table import Table
 from tree_builder.mdp.tree import grown
@@ -16,8 +17,6 @@ from tree_builder.mdp.tree import grown
 CHANGE = np.dtype([("amount", np.float64), ("cell", np.int32), ("rung", np.int32)])
 PART = np.dtype([("amount", np.float64), ("rollouts", np.float64), ("residual", np.float64)])
 COMMON, ROW, GROUP = range(3)
-# Each kind of part is pulled towards 0 with the weight of this many rollouts.
-SHRINKAGE = (10.0, 2.0, 3.0)
 
 
 class Parts(NamedTuple):
@@ -45,9 +44,12 @@ def _refit(table: Table, changes: np.ndarray, parts: Parts, shrinkage: tuple[flo
 
 
 class Effects:
-    """Changes to the cells of one table, and the parts fitted to them, apart for each rung."""
+    """Changes to the cells of one table, and the parts fitted to them, apart for each rung.
 
-    def __init__(self, rungs: int, shrinkage: tuple[float, float, float] = SHRINKAGE, rounds: int = 1) -> None:
+    Each kind of part is pulled towards 0 with the weight of as many rollouts as its `shrinkage`.
+    """
+
+    def __init__(self, rungs: int, shrinkage: tuple[float, float, float], rounds: int = 1) -> None:
         self.parts = Parts(*np.zeros((3, 1, rungs), PART))
         self._changes, self._shrinkage, self._rounds = np.zeros(0, CHANGE), shrinkage, rounds
 
@@ -66,6 +68,10 @@ class Effects:
 
 class Corrections(Effects):
     """Every rollout on one table so far."""
+
+    def __init__(self, rungs: int, tuning: LearnerTuning) -> None:
+        shrinkage = tuning.common_shrinkage, tuning.row_shrinkage, tuning.column_shrinkage
+        super().__init__(rungs, shrinkage, rounds=int(tuning.shared_corrections))
 
     def record(self, table: Table, cells: np.ndarray, values: np.ndarray) -> None:
         """Moves the cells up a rung, to their new values."""

@@ -9,11 +9,7 @@ from bot.learners.shared.frontier import Shifts, shift_of
 from bot.learners.shared.lifts import Lifts, lift_of
 from tree_builder.kernels import kernel
 from tree_builder.mdp.table import Table
-
-# Near 0 and 1 a value is surer: its width shrinks to this share, and beyond these values corrections fade out.
-WIDTH_AT_THE_ENDS, UNFADED = 0.3, (0.1, 0.9)
-# The share of a width that rollouts on other cells of the group can remove.
-GROUP_SHARE = 0.5
+from tree_builder.tuning import Record
 
 
 class Ladder(NamedTuple):
@@ -21,7 +17,7 @@ class Ladder(NamedTuple):
 
     widths: np.ndarray  # how far a value on that rung may be from the top rung's
     costs: np.ndarray  # of the rollout that leaves the rung, the first being 1
-    unfaded: tuple[float, float] = UNFADED
+    unfaded: tuple[float, float] = (0.0, 1.0)  # beyond these values, corrections fade out
     lift_share: float = 0.0  # of a lift's doubt, that counts towards a width
     shift_share: float = 0.0  # of a shift's
 
@@ -60,26 +56,28 @@ def _sums_above(parts: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def estimate_cells(table: Table, rows: np.ndarray, found: Findings, ladder: Ladder, estimates: Estimates) -> None:
+def estimate_cells(
+    table: Table, rows: np.ndarray, found: Findings, ladder: Ladder, estimates: Estimates, tuning: Record
+) -> None:
     """Corrects each value by what deeper rungs and later turns did to others of its row and group, and lifts it."""
-    parts = found.corrections
+    parts, (low, high) = found.corrections, ladder.unfaded
     common, by_row, by_group = _sums_above(parts.common)[0], _sums_above(parts.rows), _sums_above(parts.groups)
     for row in rows:
         for index in range(table.rows[row].start, table.rows[row].start + table.rows[row].length):
             source = table.cells[index].source
             cell, correction, width = table.cells[source], 0.0, 0.0
             value, rung = cell.value, cell.rung
-            openness = WIDTH_AT_THE_ENDS + (1 - WIDTH_AT_THE_ENDS) * 4 * value * (1 - value)
+            openness = tuning.decided_width + (1 - tuning.decided_width) * 4 * value * (1 - value)
             if ladder.shift_share:
-                correction, doubt = shift_of(table, found.shifts, source)
+                correction, doubt = shift_of(table, found.shifts, source, tuning)
                 width = openness * doubt * ladder.shift_share
             if rung < len(ladder.widths):
                 novelty = 1 / np.sqrt(1 + parts.groups[cell.group, rung].rollouts)
-                width += ladder.widths[rung] * openness * (1 - GROUP_SHARE + GROUP_SHARE * novelty)
+                width += ladder.widths[rung] * openness * (1 - tuning.shared_width + tuning.shared_width * novelty)
                 correction += common[rung] + by_row[row, rung] + by_group[cell.group, rung]
-            fading = min(value / ladder.unfaded[0], (1 - value) / (1 - ladder.unfaded[1]), 1.0)
+            fading = value / low if value < low else (1 - value) / (1 - high) if value > high else 1.0
             value = min(max(value + fading * correction, 0.0), 1.0)
-            lift, doubt = lift_of(table, found.lifts, source)
+            lift, doubt = lift_of(table, found.lifts, source, tuning)
             width += (1 - value) * doubt * ladder.lift_share
             estimates.lifted[index] = (1 - value) * lift
             value += (1 - value) * lift

@@ -11,14 +11,14 @@ import numpy as np
 
 from bot.learners.shared.account import CLOSED, Account
 from bot.learners.shared.corrections import Effects, Parts
+from bot.learners.shared.tuning import LearnerTuning
 from tree_builder.deadline import Deadline
 from tree_builder.kernels import inline
 from tree_builder.mdp.table import EXACT, Table
 from tree_builder.mdp.tree import grown
+from tree_builder.tuning import Record
 
-# The common part is nearly free, so that the first extension favours no move.
-SHRINKAGE, ROUNDS = (0.01, 1.0, 0.7), 4
-USUAL_SPREAD = 0.03
+FITTING_ROUNDS = 4
 
 
 class EdgeRollouts(NamedTuple):
@@ -33,23 +33,24 @@ class Shifts(NamedTuple):
 
 
 @inline
-def shift_of(table: Table, shifts: Shifts, source: int) -> tuple[float, float]:
+def shift_of(table: Table, shifts: Shifts, source: int, tuning: Record) -> tuple[float, float]:
     """What the later turns add to a cell, and how wrong that may be."""
     cell, parts = table.cells[source], shifts.parts
     if cell.rung == EXACT:
         return 0.0, 0.0
     group = parts.groups[cell.group, 0]
-    doubt = 0.0 if shifts.done[source] else USUAL_SPREAD / np.sqrt(1 + group.rollouts)
+    doubt = 0.0 if shifts.done[source] else tuning.extension_spread / np.sqrt(1 + group.rollouts)
     return parts.common[0, 0].amount + parts.rows[cell.row, 0].amount + group.amount, doubt
 
 
 class Frontier:
     """The extensions of one tree. Without `rollouts` there are none."""
 
-    def __init__(self, rollouts: EdgeRollouts | None) -> None:
+    def __init__(self, rollouts: EdgeRollouts | None, tuning: LearnerTuning) -> None:
         self.is_on, self._rollouts = rollouts is not None, rollouts
         self.account = Account(rollouts.cost, rollouts.share) if rollouts else CLOSED
-        self._effects, self._done = Effects(1, SHRINKAGE, ROUNDS), np.zeros(1, np.bool_)
+        shrinkage = tuning.extension_common_shrinkage, tuning.extension_row_shrinkage, tuning.extension_column_shrinkage
+        self._effects, self._done = Effects(1, shrinkage, FITTING_ROUNDS), np.zeros(1, np.bool_)
 
     @property
     def shifts(self) -> Shifts:

@@ -12,35 +12,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.budget import LONG_BUDGET, Budget
+from bot.budget import Budget
 from bot.decision import Option, Stop
 from bot.learners.shared.corrections import Corrections
 from bot.learners.shared.estimates import Estimates, Findings, Ladder, estimate_cells
 from bot.learners.shared.frontier import EdgeRollouts, Frontier
 from bot.learners.shared.lifts import RowRollouts, Survey
+from bot.learners.shared.tuning import LEARNER_TUNING, LearnerTuning
 from tree_builder.deadline import Deadline
 from tree_builder.kernels import kernel
 from tree_builder.mdp.policies import Arm, Policies
 from tree_builder.mdp.table import EXACT, SharedTree, Table
+from tree_builder.tuning import as_record
 
 # Its last argument is work for the calling thread while other threads search.
 RollOut = Callable[[np.ndarray, Deadline, Callable[[], None] | None], np.ndarray]
 Chore = Callable[[Deadline], float]  # returns its cost
 
-# A batch is worth at least this many rollouts, and one more for so many members, so that passes stay a small cost.
-SMALLEST_BATCH, MEMBERS_PER_ROLLOUT = 6, 2000
-# Threads wait for a batch's longest rollout, so each is given work worth this many of the dearest. More keeps them
-# busier, but on cells that matter less.
-DEAREST_PER_THREAD = 3
-# And no less than this, which takes as long as a chore.
-LEAST_BESIDE_A_CHORE = 60
-# Narrow bounds spend a small budget best, but rule out too much to stop on. So each share of the widths is settled
-# before the next is tried.
-WIDTH_SHARES = (0.25, 0.35, 0.5, 0.7, 1.0)
-# The widths are tuned on short budgets, and understate how far the deepest searches still move a value. So a long
-# budget goes on to wider bounds, and to rungs that cost more than a short one holds.
-WIDER_SHARES = (1.4, 2.0, 2.8, 4.0, 5.6, 8.0)
-ROLLOUTS_BEFORE_EXTENDING = 200
+# The multiples of the widths through which the learner steps. Each is settled before the next is tried.
+WIDTH_STEPS = (0.125, 0.18, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0, 11.0)
 
 
 class Outcome(NamedTuple):
@@ -86,18 +76,22 @@ class SharedLearner:
         threads: int = 1,
         rows: RowRollouts | None = None,
         edges: EdgeRollouts | None = None,
+        tuning: LearnerTuning = LEARNER_TUNING,
     ) -> None:
         self._shared, self._roll_out, self._whole_ladder, self._tolerance = shared, roll_out, ladder, tolerance
-        self._threads = threads
-        self._corrections, self._survey, self._frontier = Corrections(len(ladder.widths)), Survey(rows), Frontier(edges)
+        self._threads, self._tuning, self._record = threads, tuning, as_record(tuning, LearnerTuning)
+        self._corrections = Corrections(len(ladder.widths), tuning)
+        self._survey, self._frontier = Survey(rows), Frontier(edges, tuning)
 
     def learn(self, root: int, budget: Budget) -> Outcome:
         self._focus(root)
         self._budget, self._spent, expected = budget, 0.0, budget.expected_rollouts()
-        self._ladder = self._whole_ladder.within(max(expected, LONG_BUDGET))
+        self._ladder = self._whole_ladder.within(max(expected, self._tuning.long_budget))
         self._survey.account.start()
         self._frontier.account.start()
-        for share in WIDTH_SHARES + (WIDER_SHARES if expected > LONG_BUDGET else ()):
+        first = self._tuning.narrowest_bounds
+        last = self._tuning.widest_bounds if expected > self._tuning.long_budget else 1.0
+        for share in sorted({first, last, *(step for step in WIDTH_STEPS if first < step < last)}):
             leader, stop = self._settle(share)
             if stop != "settled":
                 break
@@ -106,12 +100,12 @@ class SharedLearner:
     def _settle(self, share: float) -> tuple[Arm, Stop]:
         members = int(self._shared.table.states["length"][self._policies.order].sum())
         budget, contest = self._budget, self.contest(share)
-        batch, allowed = SMALLEST_BATCH + members / MEMBERS_PER_ROLLOUT, budget.rollouts
+        batch, allowed = self._tuning.smallest_batch + members / self._tuning.members_per_rollout, budget.rollouts
         while not self._is_settled(contest):
             if budget.deadline.passed():
                 return contest.leader, "time"
             chore = self._due_chore(contest)
-            wanted = max(batch, LEAST_BESIDE_A_CHORE * (self._threads - 1)) if chore else batch
+            wanted = max(batch, self._tuning.rollouts_beside_self_play * (self._threads - 1)) if chore else batch
             cells, costs = self._pick(contest, wanted, allowed - self._spent)
             if not len(cells):
                 if not (chore := chore or self._due_chore(contest, idle=True)):
@@ -142,7 +136,7 @@ class SharedLearner:
         if self._survey.account.is_due(spent, left, idle) and (row := self._pick_row(contest)) is not None:
             return functools.partial(self._survey.roll_out, table, row)
         # Until the first turn has had some rollouts, its leader is not worth extending.
-        is_due = self._frontier.account.is_due(spent - ROLLOUTS_BEFORE_EXTENDING, left, idle)
+        is_due = self._frontier.account.is_due(spent - self._tuning.rollouts_before_extending, left, idle)
         if is_due and (cell := self._pick_edge(contest)) is not None:
             state = self._policies.last_state(contest.leader.values.policy, int(table.cells[cell]["row"]))
             return functools.partial(self._frontier.extend, table, state, cell)
@@ -181,7 +175,7 @@ class SharedLearner:
             shift_share=share * self._frontier.is_on,
         )
         found = Findings(self._corrections.parts, self._frontier.shifts, self._survey.lifts)
-        estimate_cells(self._shared.table, self._rows, found, ladder, self.estimates)
+        estimate_cells(self._shared.table, self._rows, found, ladder, self.estimates, self._record)
 
     def _focus(self, root: int) -> None:
         table = self._shared.table
@@ -228,6 +222,7 @@ class SharedLearner:
         if self._threads > 1 and len(picked):
             dearest = costs[picked].max()
             rest = np.flatnonzero(costs <= dearest)
-            picked = rest[_first_worth(costs[rest], max(batch, DEAREST_PER_THREAD * self._threads * dearest), allowed)]
+            wanted = max(batch, self._tuning.searches_per_thread * self._threads * dearest)
+            picked = rest[_first_worth(costs[rest], wanted, allowed)]
             picked = picked[np.argsort(-costs[picked], kind="stable")]  # so that the threads finish together
         return cells[picked], costs[picked]

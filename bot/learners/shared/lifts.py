@@ -13,10 +13,9 @@ from tree_builder.deadline import Deadline
 from tree_builder.kernels import inline
 from tree_builder.mdp.table import EXACT, Table
 from tree_builder.mdp.tree import grown
+from tree_builder.tuning import Record
 
 TALLY = np.dtype([("count", np.float64), ("sum", np.float64), ("squares", np.float64)])
-# A group's mean is pulled towards 0, and its spread towards USUAL_SPREAD, with the weight of this many rollouts.
-SHRINKAGE, USUAL_SPREAD = 0.3, 0.08
 
 
 class RowRollouts(NamedTuple):
@@ -32,14 +31,15 @@ class Lifts(NamedTuple):
 
 
 @inline
-def lift_of(table: Table, lifts: Lifts, source: int) -> tuple[float, float]:
+def lift_of(table: Table, lifts: Lifts, source: int, tuning: Record) -> tuple[float, float]:
     """The share of the way to 1 by which a cell is lifted, and how wrong that may be."""
     cell = table.cells[source]
     if lifts.done[cell.row] or cell.rung == EXACT:
         return lifts.cells[source], 0.0
-    group = lifts.groups[cell.group]
-    mean = group.sum / (group.count + SHRINKAGE)
-    return mean, np.sqrt((group.squares - mean * group.sum + SHRINKAGE * USUAL_SPREAD**2) / (group.count + SHRINKAGE))
+    group, shrinkage = lifts.groups[cell.group], tuning.reply_loss_shrinkage
+    mean = group.sum / (group.count + shrinkage) if tuning.shared_reply_loss else 0.0
+    squares = group.squares - mean * group.sum + shrinkage * tuning.reply_loss_spread**2
+    return mean, np.sqrt(squares / (group.count + shrinkage))
 
 
 class Survey:

@@ -1,0 +1,44 @@
+"""The parameters of the default learner."""
+
+from tree_builder.tuning import Group, number, switch
+
+
+class LearnerTuning(Group):
+    long_budget: int = number(4000, 1000, 16_000, "The rollouts above which a budget counts as long.", log=True)
+    # Narrow bounds spend a small budget best, but rule out too much to stop on, so the learner widens them in steps.
+    narrowest_bounds: float = number(0.25, 0.1, 1, "The share of the widths that is settled first.", log=True)
+    # The widths are tuned on short budgets, and understate how far the deepest searches still move a value.
+    widest_bounds: float = number(8.0, 1, 16, "The multiple of the widths at which a long budget stops.", log=True)
+    decided_width: float = number(0.3, 0.05, 1, "The share of its width that a value of 0 or 1 keeps.")
+    shared_width: float = number(0.5, 0, 0.9, "The share of a width that searches of the move on other boards remove.")
+
+    shared_corrections: bool = switch("Correct a cell by what searches changed in its row and its column.")
+    common_shrinkage: float = number(10.0, 1, 100, "Pulls the common correction to 0, in rollouts.", log=True)
+    row_shrinkage: float = number(2.0, 0.3, 20, "Pulls a board's correction to 0, in rollouts.", log=True)
+    column_shrinkage: float = number(3.0, 0.3, 20, "Pulls a move's correction to 0, in rollouts.", log=True)
+    correction_fade: float = number(0.1, 0, 0.4, "Corrections fade out this near to a value of 0 or 1.")
+
+    shared_reply_loss: bool = switch("A board without self-play borrows each move's mean loss of the reply.")
+    reply_loss_shrinkage: float = number(0.3, 0.05, 3, "Pulls that mean to 0, in boards.", log=True)
+    reply_loss_spread: float = number(0.08, 0.02, 0.3, "How wrong that mean may be at first.", log=True)
+
+    rollouts_before_extending: int = number(200, 0, 1000, "Until then, no leader is worth extending.")
+    # The common part is nearly free, so that the first extension favours no move.
+    extension_common_shrinkage: float = number(0.01, 0.001, 1, "As `common_shrinkage`, in extensions.", log=True)
+    extension_row_shrinkage: float = number(1.0, 0.1, 10, "As `row_shrinkage`, in extensions.", log=True)
+    extension_column_shrinkage: float = number(0.7, 0.1, 10, "As `column_shrinkage`, in extensions.", log=True)
+    extension_spread: float = number(0.03, 0.005, 0.15, "How far an extension may move a value.", log=True)
+
+    # Passes over the tree must stay a small cost beside the searches between them.
+    smallest_batch: int = number(6, 1, 40, "The least that a batch of searches is worth, in rollouts.", log=True)
+    members_per_rollout: int = number(
+        2000, 300, 15_000, "A batch grows by a rollout for so many boards in the tree's states.", log=True
+    )
+    # Threads wait for a batch's longest search. More work keeps them busier, but on cells that matter less.
+    searches_per_thread: int = number(3, 1, 10, "Each thread's work, as a multiple of a batch's dearest search.")
+    rollouts_beside_self_play: int = number(
+        60, 15, 240, "Each other thread's least work while the first does self-play or an extension.", log=True
+    )
+
+
+LEARNER_TUNING = LearnerTuning()

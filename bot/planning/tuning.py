@@ -1,0 +1,36 @@
+"""The parameters by which a turn is planned."""
+
+from tree_builder.tuning import Group, number, switch
+
+
+class PlannerTuning(Group):
+    # Values and risk.
+    residual_scale: float = number(1.0, 0, 2, "Multiplies the network's residual, its value for what goes unseen.")
+    edge_over_weaker_types: float = number(
+        200.0, 0, 500, "The Elo added to `rating_edge` against an opponent that surely does not plan as we do."
+    )
+    prior_loss_weight: float = number(1.0, 0, 2, "Multiplies what the move models' replies are expected to lose.")
+
+    # Known rewards.
+    information_grows: bool = switch("A bit is worth more in a larger belief, in proportion to that belief's bits.")
+    move_noise_decay: float = number(0.8, 0.4, 1, "What each turn leaves of `whim`.")
+    least_move_noise: float = number(0.1, 0, 1, "The share of `whim` that lasts all game.")
+    sense_noise: float = number(0.001, 0, 0.005, "The temperature at which the sense is drawn, under `defence`.")
+    progress: bool = switch("Charge a leading side for repeating itself, and for nearing the draw by quiet moves.")
+    repetition_cost: float = number(0.05, 0, 0.2, "For each repeat of a request, as a share of our lead.")
+    stalling_cost: float = number(0.5, 0, 1, "For a quiet move just before the draw, as a share of our lead.")
+    patient_turns: int = number(25, 0, 45, "The quiet turns that cost nothing.")
+
+    # Effort.
+    save_when_winning: bool = switch("Shrink a long budget with the square of what is left to lose.")
+    comfortable_value: float = number(0.65, 0.5, 0.95, "The value above which it shrinks.")
+    fewest_tree_boards: int = number(24, 6, 100, "The boards that a tree may have on any budget.", log=True)
+    usual_requests: int = number(75, 50, 150, "With more requests than this, a tree has fewer boards.")
+    crowding_power: float = number(3.0, 1, 5, "The power of that excess by which it has fewer.")
+    cost_per_ply: float = number(1.75, 1.3, 2.3, "How many times as much a search counts for each ply more.")
+    self_play_cost: int = number(40, 10, 160, "What self-play on one board counts, in rollouts.", log=True)
+    extension_share: float = number(0.35, 0.05, 0.7, "The most of a budget for extensions.")
+    rollouts_per_solved_board: int = number(
+        100, 25, 400, "A work budget solves their turn on one board for so many rollouts.", log=True
+    )
+    belief_time_share: float = number(0.6, 0.2, 0.9, "The most of a choice's time that the belief may take.")

@@ -1,0 +1,96 @@
+"""All that `barreleye tune` can reach, by flat names: the parameters that shape play, and the mechanisms."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from bot.settings import REPLACED, Settings
+from bot.tuning import Tuning
+from tree_builder.tuning import Tunable
+
+
+class Parameter(NamedTuple):
+    """A number from `low` to `high`, which is whole if the default is, or else one of `choices`."""
+
+    default: Any
+    description: str
+    low: float
+    high: float
+    log: bool  # the range is searched by ratios
+    choices: tuple[Any, ...]
+    is_setting: bool  # a key at the top of a settings file, and not in its table [tuning]
+
+
+class Mechanism(NamedTuple):
+    """A hand-set part of the bot. It is switched off by giving its parameter the value `off`."""
+
+    description: str
+    parameter: str
+    off: Any
+
+
+PARAMETERS: dict[str, Parameter] = {
+    name: Parameter(
+        field.default, field.description or "", mark.low, mark.high, mark.log, mark.choices, model is Settings
+    )
+    for model in (Settings, Tuning)
+    for name, field in model.model_fields.items()
+    for mark in field.metadata
+    if isinstance(mark, Tunable) and name not in REPLACED
+}
+
+_OPPONENT_MODEL = {
+    "deceptive_model": Mechanism("A move model that prefers moves which we would miss", "deceptive_share", 0.0),
+    "their_tricks": Mechanism("Working out what their moves would win unseen", "solve_their_tricks", False),
+    "deep_features": Mechanism("Move features from a search and from their solved turn", "deep_features", False),
+    "opening_features": Mechanism("Move features for the very opening position", "opening_features", False),
+    "last_move_features": Mechanism("Move features that rest on each side's last move", "last_move_features", False),
+    "attacker_model": Mechanism("A move model that goes for the king", "attacker_prior", 0.0),
+    "passive_model": Mechanism("A move model that passes", "passive_prior", 0.0),
+    "mixture_adaptation": Mechanism("The move models' shares follow the evidence", "mixture_learning_rate", 0.0),
+    "opponent_belief": Mechanism("Their doubt about our pieces lasts from turn to turn", "opponent_belief_size", 0),
+    "several_solved_boards": Mechanism("Their turn is solved on more than our likeliest board", "solved_boards", 1),
+    "cautious_opponent": Mechanism("Their turn is also solved for one who fears the worst", "cautious_opponent", False),
+    "sensing_policies": Mechanism("Their sense is predicted, and not taken to be random", "sensing_sharpness", 0.0),
+    "type_adaptation": Mechanism("The opponent types' shares follow the evidence", "type_learning_rate", 0.0),
+    "watchful_type": Mechanism("An opponent type that sees nearly every trick", "watchful_type_prior", 0.0),
+    "fitted_trust": Mechanism("Each type's own trust in the predicted losses of a reply", "fitted_trust", False),
+    "trust_after_checks": Mechanism("A separate trust for replies to a check", "trust_after_checks", False),
+    "prior_reply_loss": Mechanism("Counting on what the move models' replies lose", "prior_loss_weight", 0.0),
+}
+_PLANNER = {
+    "self_play": Mechanism("Counting on what their planned sense and reply lose", "self_play_share", 0.0),
+    "model_trust": Mechanism("Counting on any reply but the best", "model_trust", 0.0),
+    "residual": Mechanism("The network's value for what goes unseen", "residual_scale", 0.0),
+    "danger_share": Mechanism("A least weight for boards with our king in check", "danger_share", 0.0),
+    "check_flattening": Mechanism("That weight is spread towards the unlikely checks", "check_flattening", 1.0),
+    "check_oversampling": Mechanism("Boards with our king in check are drawn more often", "check_oversampling", 1.0),
+    "sense_noise": Mechanism("Noise in the choice of a sense", "sense_noise", 0.0),
+    "move_noise": Mechanism("Noise in the choice of a move", "whim", 0.0),
+    "information_value": Mechanism("A reward for the bits that a sense tells", "information_value", 0.0),
+    "information_grows": Mechanism("That reward grows with the belief", "information_grows", False),
+    "rating_edge": Mechanism("Risking less, as the stronger player", "rating_edge", 0.0),
+    "edge_over_weaker_types": Mechanism("Risking less against one who does not plan", "edge_over_weaker_types", 0.0),
+    "progress": Mechanism("Costs for repeating and stalling when ahead", "progress", False),
+    "save_when_winning": Mechanism("Spending less of a long budget when nearly won", "save_when_winning", False),
+}
+_LEARNER = {
+    "guided_search": Mechanism("Bounds steer the searches, which are not spread evenly", "learner", "even"),
+    "bound_decay": Mechanism("A bound narrows with each deeper search", "bound_decay", 1.0),
+    "decided_bounds": Mechanism("Bounds are narrower near a value of 0 or 1", "decided_width", 1.0),
+    "widening_bounds": Mechanism("Narrow bounds are settled before wide ones", "narrowest_bounds", 1.0),
+    "shared_corrections": Mechanism("A search corrects the same board and move elsewhere", "shared_corrections", False),
+    "correction_fade": Mechanism("Those corrections fade near a value of 0 or 1", "correction_fade", 0.0),
+    "shared_reply_loss": Mechanism("Self-play on one board stands for the others", "shared_reply_loss", False),
+}
+MECHANISMS: dict[str, Mechanism] = _OPPONENT_MODEL | _PLANNER | _LEARNER
+
+
+def as_settings(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The contents of a settings file. Internal parameters go into its table `tuning`, and other keys stay on top."""
+    tuning = {name: value for name, value in values.items() if name in Tuning.model_fields}
+    settings = {name: value for name, value in values.items() if name not in tuning}
+    return settings | {"tuning": settings.get("tuning", {}) | tuning} if tuning else settings
+
+
+def value_of(settings: Settings, name: str) -> Any:
+    return getattr(settings if PARAMETERS[name].is_setting else settings.tuning, name)

@@ -1,0 +1,20 @@
+"""The parameters by which a tree's boards are drawn."""
+
+from tree_builder.tuning import Group, number
+
+
+class TreeTuning(Group):
+    check_oversampling: float = number(
+        3.0, 1, 10, "A board with our king in check is drawn as if this much heavier, and weighted back.", log=True
+    )
+    largest_check_boost: float = number(
+        200.0, 10, 5000, "The most by which `danger_share` multiplies the weight of the checks.", log=True
+    )
+    least_check_share: float = number(0.4, 0, 1, "The part of `danger_share` that even the unlikeliest checks get.")
+    check_flattening: float = number(
+        0.3, 0, 1, "Checking squares divide `danger_share` by this power of their weights."
+    )
+    extension_boards: int = number(12, 2, 48, "The boards that an extension holds beside the true one.", log=True)
+
+
+TREE_TUNING = TreeTuning()
