@@ -1,12 +1,11 @@
 """`barreleye train`."""
 
-import functools
 from pathlib import Path
 
 import click
 
 from matches.arena.options import plain_errors, venue_options
-from matches.outputs import Kind, claimed, force_option
+from matches.outputs import claimed, force_option
 
 CHESS_OPTIONS, VALUE_OPTIONS = ("positions", "depth", "epochs"), ("start", "labels", "games")
 
@@ -32,7 +31,7 @@ def _refuse_misfits(value: bool) -> None:
 @click.option(
     "--start",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="With --value: the network to start from, instead of the shipped one.",
+    help="With --value: the network to start from. By default the one in --out, or else the shipped one.",
 )
 @click.option("--labels", type=click.IntRange(0, 2_000_000), default=40_000, help="With --value: positions to label.")
 @click.option("--games", type=click.IntRange(0, 100_000), default=400, help="With --value: games to calibrate on.")
@@ -60,30 +59,48 @@ def command(
 
     from matches.training import shards
     from matches.training.fitting import fit_network
+    from matches.training.gains import advice
+    from matches.training.network_file import (
+        NETWORK,
+        NETWORK_FILE,
+        default_start,
+        network_at,
+        save_network,
+        with_its_value,
+    )
     from matches.training.shard_file import ShardError
     from matches.training.teacher import TeacherError
     from matches.training.value import Recipe, train_value
     from matches.workers.venue import Venue
-    from tree_builder.evaluation.weights import Valuation, WeightsError, load_valuation, save_valuation
+    from tree_builder.evaluation.weights import Valuation, WeightsError, load_valuation
 
     _refuse_misfits(value)
-    path, venue = out / "network.npz", Venue(workers, scheduler)
+    path, venue = out / NETWORK_FILE, Venue(workers, scheduler)
     if value and not (labels or games):
         raise click.UsageError("there is nothing to fit with --labels 0 and --games 0")
     if start and start.resolve() == path.resolve():
         raise click.UsageError(f"{start} would be replaced by the result; give each round its own --out")
     try:
         with plain_errors("Stopped. The same command resumes."):
-            recipe = Recipe(load_valuation(start), labels, games, seed)
+            given = load_valuation(start) if start else None
             out.mkdir(parents=True, exist_ok=True)
-            with claimed(path, Kind("a network", load_valuation), force) as output:
+            with claimed(path, NETWORK, force) as output:
+                earlier = network_at(path)
                 if value:
-                    valuation, findings = train_value(out, recipe, venue, force)
+                    if earlier and not given:
+                        click.echo(f"Building on {path}", err=True)
+                    recipe = Recipe(given or default_start(earlier, labels, games), labels, games, seed)
+                    valuation, findings, gains = train_value(out, recipe, venue, force)
                 else:
                     shards.make_missing_shards(out, scored := shards.Recipe(positions, depth, seed), venue, force)
-                    network, error = fit_network(shards.read_shards(out, scored), epochs, np.random.default_rng(seed))
-                    valuation, findings = Valuation(network), f"Its error on held-out positions is {error:.4f}."
-                output.save(functools.partial(save_valuation, valuation))
+                    chess, error, gain = fit_network(
+                        shards.read_shards(out, scored), epochs, np.random.default_rng(seed)
+                    )
+                    valuation = with_its_value(Valuation(chess), earlier)
+                    findings, gains = [f"Its error on held-out positions is {error:.4f}."], [gain]
+                kept = save_network(valuation, output)
     except (ShardError, TeacherError, WeightsError) as failure:
         raise click.ClickException(str(failure)) from failure
-    click.echo(f"Wrote {path}. Name it in the setting `network`.\n{findings}")
+    click.echo(f"Wrote {path}." + f" The network that was there is kept as {kept}." * bool(kept))
+    more_data = "--labels or --games" if value else "--positions"
+    click.echo("\n".join([*findings, *map(str, gains), advice(gains, more_data)]))

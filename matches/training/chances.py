@@ -14,6 +14,7 @@ from bot.player import Barreleye
 from bot.settings import Settings
 from matches.arena.schedule import derived_seed
 from matches.sheets import Table
+from matches.training.gains import Gain, gain_of, runs_of
 from matches.training.value_parts import Arrays
 from tree_builder.evaluation.odds import UNCALIBRATED, Calibration, log_odds, logistic
 from tree_builder.evaluation.weights import Valuation, save_valuation
@@ -99,6 +100,16 @@ def fit_calibration(games: list[Arrays]) -> Calibration:
 def brier_score(games: list[Arrays], calibration: Calibration) -> float:
     values, scores = _pooled(games)
     return float(np.mean((calibration.chance(values) - scores) ** 2))
+
+
+def calibration_gain(games: list[Arrays], old: Calibration) -> Gain:
+    """Each run of games is judged by a calibration that was fitted to the others."""
+    runs = []
+    for run in runs_of(len(games)):
+        held_out, others = games[run[0] : run[-1] + 1], games[: run[0]] + games[run[-1] + 1 :]
+        if others and (moves := sum(len(game["values"]) for game in held_out)):
+            runs.append((moves * (brier_score(held_out, old) - brier_score(held_out, fit_calibration(others))), moves))
+    return gain_of("Its calibration, against the start's", runs)
 
 
 def by_tenths(games: list[Arrays], calibration: Calibration) -> Table:

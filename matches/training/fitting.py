@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matches.progress import progress
+from matches.training.gains import Gain, gain_of, runs_of
 from matches.training.positions import Positions
 from tree_builder.evaluation.network import (
     CENTIPAWNS_PER_OUTPUT,
@@ -21,6 +22,7 @@ from tree_builder.evaluation.network import (
     orientation,
     phase,
 )
+from tree_builder.evaluation.weights import load_valuation
 from tree_builder.kernels import aligned_zeros, inline, int64, kernel
 from tree_builder.rules.bitboards import EMPTY, lowest, without_lowest
 from tree_builder.rules.board import Board
@@ -36,6 +38,7 @@ HELD_OUT_SHARE = 0.01
 SIGMOID_CENTIPAWNS = 240
 SHARPNESS = CENTIPAWNS_PER_OUTPUT / SIGMOID_CENTIPAWNS
 SHAPES = ((FEATURES, HIDDEN), (HIDDEN,), (PHASES, 2, HIDDEN), (PHASES,))
+UNITS = (HIDDEN_UNIT, HIDDEN_UNIT, OUTPUT_UNIT, HIDDEN_UNIT * OUTPUT_UNIT)
 
 
 class Weights(NamedTuple):
@@ -176,14 +179,20 @@ def _adam_step(flat: np.ndarray, gradient: np.ndarray, moments: np.ndarray, rate
 
 def _rounded(weights: Weights) -> np.ndarray:
     network = np.zeros(1, NETWORK)
-    units = (HIDDEN_UNIT, HIDDEN_UNIT, OUTPUT_UNIT, HIDDEN_UNIT * OUTPUT_UNIT)
-    for field, values, unit in zip(Weights._fields, weights, units, strict=True):
+    for field, values, unit in zip(Weights._fields, weights, UNITS, strict=True):
         network[0][field] = np.round(values * unit)
     return network
 
 
-def fit_network(positions: Positions, epochs: int, random: np.random.Generator) -> tuple[np.ndarray, float]:
-    """The network, and its root mean squared error on the last positions, which are held out."""
+def _unrounded(network: np.ndarray) -> Weights:
+    weights = _new_weights()[1]
+    for field, values, unit in zip(Weights._fields, weights, UNITS, strict=True):
+        values[:] = network[0][field] / unit
+    return weights
+
+
+def fit_network(positions: Positions, epochs: int, random: np.random.Generator) -> tuple[np.ndarray, float, Gain]:
+    """The network, and on the last positions, which are held out, its root mean squared error and its gain."""
     flat, weights = _new_weights()
     flat_gradient, gradient = _new_weights()
     flat[:] = random.normal(0, 0.04, len(flat))
@@ -208,5 +217,12 @@ def fit_network(positions: Positions, epochs: int, random: np.random.Generator) 
                 _adam_step(flat, flat_gradient, moments, next(rates))
                 bar.update()
             bar.set_postfix(error=f"{np.sqrt(np.mean(losses)):.4f}")
-    held_out = _add_gradient(weights, batch_of(np.arange(training, len(positions.boards))), _new_weights()[1])
-    return _rounded(weights), float(np.sqrt(held_out))
+    network = _rounded(weights)
+    held_out = [batch_of(training + run) for run in runs_of(len(positions.boards) - training)]
+    sizes = np.array([batch.counts.sum() for batch in held_out])
+    old, new = (
+        sizes * [_add_gradient(judged, batch, gradient) for batch in held_out]
+        for judged in map(_unrounded, (load_valuation().chess, network))
+    )
+    gain = gain_of("Its chess, against the shipped network's", list(zip(old - new, sizes, strict=True)))
+    return network, float(np.sqrt(new.sum() / sizes.sum())), gain

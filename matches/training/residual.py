@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.settings import Settings
+from matches.training.gains import Gain, gain_of, runs_of
 from matches.training.positions import make_positions
 from matches.training.value_parts import Arrays
 from opponent_models.catalogue import habits
@@ -78,13 +79,18 @@ def _inputs(units: np.ndarray) -> np.ndarray:
     return np.column_stack([squares, np.full(len(units), STIFFNESS, np.float32)])
 
 
+def _fitted_labels() -> int:
+    """Of each part. The rest are held out."""
+    return round(LABELS_PER_PART * (1 - HELD_OUT_SHARE))
+
+
 def fit_residual(parts: list[Arrays]) -> tuple[np.ndarray, float]:
     """By ridge regression. Returns the weights, and the correlation on the last labels of each part, held out.
 
     The residual is what the mover can win, less what the other side could if it were to move.
     """
     products, targets = STIFFNESS * np.eye(2 * HIDDEN + 1), np.zeros(2 * HIDDEN + 1)
-    fitted = round(LABELS_PER_PART * (1 - HELD_OUT_SHARE))
+    fitted = _fitted_labels()
     for part in parts:
         inputs, lopsided = _inputs(part["units"][:fitted]), part["scores"][:fitted] / np.float32(LOPSIDED_CENTIPAWNS)
         weighted = inputs.T / (1 + lopsided**2)
@@ -96,3 +102,18 @@ def fit_residual(parts: list[Arrays]) -> tuple[np.ndarray, float]:
     centipawn = 2 * to_value(1, Settings().value_scale) - 1  # as a share of the way from even to a win
     outputs = TURNS_THAT_IT_LASTS * (weights[:HIDDEN] - weights[HIDDEN:-1]) / centipawn / CENTIPAWNS_PER_OUTPUT
     return np.round(OUTPUT_UNIT * outputs).astype(np.int16), float(np.corrcoef(held_out)[0, 1])
+
+
+def _held_out_errors(parts: list[Arrays], residual: np.ndarray) -> np.ndarray:
+    """Squared, of the rising line that best predicts the other labels from what the residual adds to a score."""
+    weights, fitted = np.concatenate([residual, -residual, [0]], dtype=np.float32), _fitted_labels()
+    added = np.array([_inputs(part["units"]) @ weights for part in parts], float)
+    labels = np.array([part["labels"] for part in parts]) / LABEL_UNIT
+    added, labels = (each - each[:, :fitted].mean() for each in (added, labels))
+    slope = max(np.sum((added * labels)[:, :fitted]), 0) / (np.sum(added[:, :fitted] ** 2) or 1)
+    return ((labels - slope * added)[:, fitted:] ** 2).ravel()
+
+
+def residual_gain(parts: list[Arrays], old: np.ndarray, new: np.ndarray) -> Gain:
+    gains = _held_out_errors(parts, old) - _held_out_errors(parts, new)
+    return gain_of("Its residual, against the start's", [(gains[run].sum(), len(run)) for run in runs_of(len(gains))])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from matches.identity import PLAYING_PACKAGES, code_digest, digest
 from matches.sheets import as_text
 from matches.training import chances, residual
+from matches.training.gains import Gain
 from matches.training.value_parts import Work, gather
 from matches.workers.venue import Venue
 from tree_builder.evaluation.odds import UNCALIBRATED
@@ -24,9 +25,9 @@ def _maker(valuation: Valuation, seed: int) -> str:
     return digest([valuation.network.tobytes(), str(seed).encode(), code_digest(PLAYING_PACKAGES).encode()])
 
 
-def train_value(folder: Path, recipe: Recipe, venue: Venue, force: bool) -> tuple[Valuation, str]:
+def train_value(folder: Path, recipe: Recipe, venue: Venue, force: bool) -> tuple[Valuation, list[str], list[Gain]]:
     """The result, and what is known of its fit. The start's own residual shapes the labels, and is then replaced."""
-    valuation, seed, findings = recipe.start, recipe.seed, []
+    valuation, seed, findings, gains = recipe.start, recipe.seed, [], []
     if recipe.labels:
         work = Work("labels", residual.make_labels, residual.check_labels, _maker(valuation, seed))
         network, parts = valuation.network, math.ceil(recipe.labels / residual.LABELS_PER_PART)
@@ -35,6 +36,7 @@ def train_value(folder: Path, recipe: Recipe, venue: Venue, force: bool) -> tupl
         weights, correlation = residual.fit_residual(labels)
         valuation = valuation._replace(residual=weights)
         findings.append(f"The residual's correlation with held-out labels is {correlation:.2f}.")
+        gains.append(residual.residual_gain(labels, recipe.start.residual, weights))
     if recipe.games:
         valuation = valuation._replace(calibration=UNCALIBRATED)
         work = Work("games", chances.play_twins, chances.check_game, _maker(valuation, seed))
@@ -43,8 +45,9 @@ def train_value(folder: Path, recipe: Recipe, venue: Venue, force: bool) -> tupl
         valuation = valuation._replace(calibration=chances.fit_calibration(games))
         before, after = (chances.brier_score(games, each) for each in (UNCALIBRATED, valuation.calibration))
         findings.append(f"Calibration takes the Brier score of its games from {before:.4f} to {after:.4f}.")
+        gains.append(chances.calibration_gain(games, recipe.start.calibration))
         if not recipe.labels:  # so the start itself played these games, and they test its calibration
             tested = recipe.start.calibration
             title = f"The start's own calibration scores {chances.brier_score(games, tested):.4f} on them:"
             findings.append(as_text(title, [chances.by_tenths(games, tested)]))
-    return valuation, "\n".join(findings)
+    return valuation, findings, gains

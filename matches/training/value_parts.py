@@ -27,7 +27,7 @@ class Work(NamedTuple):
 def _load(path: Path, work: Work) -> Arrays:
     stored = read_arrays(path, PART_VERSION, "`barreleye train --value`", ShardError)
     if str(stored.get("maker")) != work.maker:
-        raise ShardError(f"{path} was made with another --start, --labels, --seed or version of the bot")
+        raise ShardError(f"{path} was made with another starting network, --labels, --seed or version of the bot")
     try:
         return work.check(stored)
     except ValueError as error:

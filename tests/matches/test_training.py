@@ -96,7 +96,7 @@ def test_the_rounded_network_has_learned_what_it_was_shown():
     leads = np.array(
         [80 * (2 * board.occupied_co[board.turn].bit_count() - board.occupied.bit_count()) for board in boards]
     )
-    network, _ = fit_network(positions._replace(scores=leads.astype(np.int16)), 150, np.random.default_rng(0))
+    network, *_ = fit_network(positions._replace(scores=leads.astype(np.int16)), 150, np.random.default_rng(0))
     scores, sums = [], np.zeros((2, HIDDEN), np.int16)
     for board in packed:
         for viewer in (0, 1):

@@ -4,6 +4,9 @@ from click.testing import CliRunner
 
 from matches.cli import main
 from matches.training import chances, residual
+from matches.training.gains import advice, gain_of
+from matches.training.positions import make_positions
+from matches.training.shard_file import Shard, save_shard
 from tree_builder.evaluation.network import HIDDEN
 from tree_builder.evaluation.odds import Calibration
 from tree_builder.evaluation.weights import load_valuation
@@ -20,7 +23,7 @@ def train(tmp_path, monkeypatch):
 def test_a_value_is_trained_resumed_and_trained_again_from_the_result(train, tmp_path):
     first, shipped = tmp_path / "first", load_valuation()
     assert "Brier score" in train().stdout
-    made = {path: path.stat().st_mtime_ns for path in first.glob("*-*.npz")}
+    made = {path: path.stat().st_mtime_ns for path in first.glob("*-00*.npz")}
     assert "Wrote" in train("--games", 2).output
     assert len(made) == 2
     assert made == {path: path.stat().st_mtime_ns for path in made}
@@ -30,6 +33,52 @@ def test_a_value_is_trained_resumed_and_trained_again_from_the_result(train, tmp
     results = [load_valuation(tmp_path / folder / "network.npz") for folder in ("first", "second")]
     assert all(result.chess == shipped.chess and result.calibration != shipped.calibration for result in results)
     assert (results[0].residual != results[1].residual).any()
+
+
+def test_each_kind_of_training_builds_on_the_folders_network_or_keeps_it(train, tmp_path):
+    (folder := tmp_path / "first").mkdir()
+    boards = (positions := make_positions(1000, np.random.default_rng(0))).after_moves()
+    white_leads = np.bitwise_count(boards["colors"]).astype(int) @ [-300, 300]
+    positions.scores[:] = np.where(boards["turn"], white_leads, -white_leads)
+    save_shard(Shard(positions, 1, 0, "any"), folder / "shard-00000.npz")
+    path = folder / "network.npz"
+
+    def train_chess(epochs):
+        options = ["--positions", "1000", "--epochs", str(epochs), "--out", str(folder)]
+        return CliRunner().invoke(main, ["train", *options], catch_exceptions=False).stdout
+
+    printed = train_chess(40)
+    assert "too little is held out" in printed and "setting `network`" not in printed
+    chess = load_valuation(path).chess
+    assert train("--games", 0).exit_code == 0
+    fitted = load_valuation(path)
+    assert fitted.chess == chess != load_valuation().chess and fitted.residual.any()
+    assert train("--labels", 0).exit_code == 0
+    assert (load_valuation(path).residual == fitted.residual).all()
+    assert load_valuation(path).calibration != fitted.calibration
+
+    whole, files = path.read_bytes(), sorted(folder.iterdir())
+    assert [train(*options).exit_code for options in ((), ("--games", 0))] == [0, 0] and "Wrote" in train_chess(40)
+    assert (path.read_bytes(), sorted(folder.iterdir())) == (whole, files)
+
+    assert f"is kept as {folder / 'network-earlier-3.npz'}" in train_chess(2)
+    assert (folder / "network-earlier-3.npz").read_bytes() == whole and load_valuation(path).chess != chess
+    assert load_valuation(folder / "network-earlier-1.npz").chess == chess
+
+
+def test_the_advice_to_try_a_network_needs_a_gain_and_no_loss():
+    better, unclear, worse = (gain_of("It", [(mean + (-1) ** run, 1) for run in range(20)]) for mean in (1, 0.3, -1))
+    assert "better. The gain in held-out squared error is +1 [+0.55, +1.4]" in str(better)
+    assert "no gain is shown" in str(unclear) and "worse" in str(worse)
+    cases = [[better], [better, unclear], [unclear], [better, worse], [gain_of("It", [(1, 1), (1.1, 1)])]]
+    assert ["setting `network`" in advice(gains, "--games") for gains in cases] == [True, True, False, False, False]
+
+
+def test_a_calibration_gains_only_on_a_start_that_was_wrong():
+    values, points = games_decided_by(truth := Calibration(-0.4, 1.7))[0].values()
+    games = [{"values": values[game:4000:20], "points": points[game:4000:20]} for game in range(20)]
+    assert chances.calibration_gain(games, Calibration(0.0, 1.0)).sign == 1
+    assert chances.calibration_gain(games, truth).sign < 1
 
 
 def test_games_without_new_labels_test_the_calibration_of_the_start(train, tmp_path):
@@ -72,6 +121,9 @@ def test_the_residual_finds_the_unit_that_the_labels_follow():
     labels = 300 * (units[:, :, 0, 5] / 255) ** 2 + 100
     parts = [{"units": u, "labels": each, "scores": np.zeros(len(u))} for u, each in zip(units, labels, strict=True)]
     weights, correlation = residual.fit_residual(parts)
+    olds = (0 * weights, weights, np.roll(weights, 1))
+    assert [residual.residual_gain(parts, old, weights).sign for old in olds] == [1, 0, 1]
+    assert residual.residual_gain(parts, weights, -weights).sign == -1
     assert correlation > 0.99
     assert np.flatnonzero(weights).tolist() == [5]
     assert weights[5] > 0
