@@ -1,7 +1,8 @@
 """What a run was made of, so that no figure pools the games of two different bots.
 
 A run stores a description of itself, in which code and files appear as digests. It resumes only if `differences`
-finds none, and stops if one of its `Input`s changes under it.
+finds none, and stops if one of its `Input`s changes under it. Since digests tell files apart, the folders in a
+path do not count, and a run can be moved together with its files.
 """
 
 import contextlib
@@ -10,6 +11,7 @@ import hashlib
 import importlib.util
 import json
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -24,6 +26,14 @@ FILE_SETTINGS = ("network", "book", "opponent_model")
 # The parts of a description that hold the digests of inputs, and what a side's opponents call it. Those of the first
 # release lack both.
 FILES, TOLD_NAME = "files", "told name"
+# The folders of a path in a side's name or an input's label, and in the text of a settings file.
+_FOLDERS_IN_A_NAME = re.compile(rf"(^(?:{'|'.join(FILE_SETTINGS)}) |^|:)[^:]*[/\\]")
+_FOLDERS_IN_SETTINGS = re.compile(
+    rf"""(\b(?:{"|".join(FILE_SETTINGS)}|record_dir)["']?\s*=\s*(["']))(?:(?!\2).)*[/\\]"""
+)
+_FOLDERS_BY_KEY = dict.fromkeys(("name", TOLD_NAME), _FOLDERS_IN_A_NAME) | dict.fromkeys(
+    ("settings", "start"), _FOLDERS_IN_SETTINGS
+)
 
 
 def digest(contents: Iterable[bytes]) -> str:
@@ -104,13 +114,19 @@ def described(inputs: Iterable[Input]) -> dict[str, Any]:
     return {FILES: {each.label: each.digest for each in inputs}}
 
 
+def _without_folders(value: Any, key: str = "name") -> Any:
+    return _FOLDERS_BY_KEY[key].sub(r"\1", value) if isinstance(value, str) and key in _FOLDERS_BY_KEY else value
+
+
 def differences(stored: Any, wanted: Any, path: str = "") -> Iterator[str]:
     """A line for each. What a stored description does not record cannot be compared."""
     if isinstance(stored, dict) and isinstance(wanted, dict):
         wanted = {key: value for key, value in wanted.items() if key not in (FILES, TOLD_NAME) or key in stored}
-        if list(stored) == list(wanted):
-            for key in wanted:
-                yield from differences(stored[key], wanted[key], f"{path} {key}".strip())
+        if list(map(_without_folders, stored)) == list(map(_without_folders, wanted)):
+            for there, (key, here) in zip(stored.values(), wanted.items(), strict=True):
+                yield from differences(
+                    _without_folders(there, key), _without_folders(here, key), f"{path} {key}".strip()
+                )
             return
     if json.dumps(stored) != json.dumps(wanted):
         there, here = (list(value) if isinstance(value, dict) else value for value in (stored, wanted))

@@ -13,7 +13,7 @@ from matches.arena.hosts import Side
 from matches.arena.sides import load_sides, parse_side
 from matches.book.course import Course
 from matches.book.rollout import MODEL_PREFIX, rollout_settings
-from matches.identity import described, differences, file_digest, named_inputs
+from matches.identity import FILE_SETTINGS, FILES, described, differences, file_digest, named_inputs
 from matches.outputs import WAYS_OUT, Kind
 from matches.user_settings import as_toml
 from opponent_models.catalogue import check_model_name, is_model_file
@@ -54,6 +54,22 @@ def _without_defaults(recipe: dict[str, Any]) -> dict[str, Any]:
     return recipe | {"settings": as_toml({key: value for key, value in stored.items() if value != defaults.get(key)})}
 
 
+def _with_digests(recipe: dict[str, Any]) -> dict[str, Any]:
+    """The first release recorded only where its files were. Those that are still there speak for themselves."""
+    inputs = named_inputs(str(recipe.get("settings", "")), Path())
+    return recipe | described(inputs) if FILES not in recipe and all(each.digest for each in inputs) else recipe
+
+
+def _without_our_settings(recipe: dict[str, Any]) -> dict[str, Any]:
+    """Every opponent inherits our settings file, but reconchess's own bots never read it."""
+    if not isinstance(opponent := recipe.get("opponent"), dict):
+        return recipe
+    opponent = opponent | {"settings": None}
+    if isinstance(files := opponent.get(FILES), dict):
+        opponent[FILES] = {label: files[label] for label in files if not label.startswith(FILE_SETTINGS)}
+    return recipe | {"opponent": opponent}
+
+
 def book_to_extend(out: Path, course: Course, settings: Settings, force: bool) -> Book:
     """The book in `out`, if it was learned in the same way. Any other is refused, unless `force` starts anew."""
     # Our side follows no book in a rollout, and no other opponent's table.
@@ -70,7 +86,10 @@ def book_to_extend(out: Path, course: Course, settings: Settings, force: bool) -
         book = load_book(out)
     except BookError:  # Claiming `out` has shown that nothing there need be kept.
         return Book(recipe=recipe)
-    if not (changes := list(differences(_without_defaults(book.recipe), recipe))):
+    stored = _with_digests(_without_defaults(book.recipe))
+    if course.theirs.source.startswith("reconchess."):
+        stored, recipe = _without_our_settings(stored), _without_our_settings(recipe)
+    if not (changes := list(differences(stored, recipe))):
         return book.model_copy(update={"recipe": recipe})
     if force:
         return Book(recipe=recipe)

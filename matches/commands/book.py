@@ -13,6 +13,23 @@ from matches.outputs import claimed, force_option
 REPORT_VERSION = 1
 LEARNERS = ("ucb-t", "lucb-t", "ucb-t-wide", "lucb-t-wide")
 MOST_OPTIONS = 6  # that the planner reports
+# By verdict.
+ADVICE = {
+    "unused": "Too few rollouts for the bot to follow any of it. Run it again with more --rollouts.",
+    "unchecked": "It is not known to help. Before you play by it, run it again with --checks 200.",
+    "helps": "To play by it, name it in the setting `book`.",
+    "no gain": "Do not play by it yet. Run it again with more --rollouts and --checks, which extends it.",
+    "harms": "Do not play by it. More --rollouts extend it, and may mend it.",
+}
+
+
+def _verdict(figures: dict[str, Any]) -> str:
+    if not figures["followed"]:
+        return "unused"
+    if "gain_interval" not in figures:
+        return "unchecked"
+    least, most = figures["gain_interval"]
+    return "helps" if least > 0 else "harms" if most < 0 else "no gain"
 
 
 def _report(figures: dict[str, Any], out: Path) -> str:
@@ -22,18 +39,18 @@ def _report(figures: dict[str, Any], out: Path) -> str:
         f"{out} has had {figures['rollouts']} rollouts. Of its {figures['states']} states the bot follows"
         f" {figures['followed']}."
     ]
+    for key, where in (("mishaps", "this run's learning"), ("check_mishaps", "the fresh rollouts")):
+        if any(mishaps := Mishaps(**figures.get(key, {}))):
+            lines.append(f"In {where} the opponent had {mishaps}. A forfeited rollout is left out.")
     if "value" in figures:
         (lower, upper), (least, most) = figures["bounds"], figures["gain_interval"]
-        verdict = "The book helps" if least > 0 else "The book does harm" if most < 0 else "No gain is shown"
+        verdict = {"helps": "The book helps", "harms": "The book does harm"}.get(figures["verdict"], "No gain is shown")
         lines += [
             f"In {figures['checks']} fresh rollouts its value is {figures['value']:.3f}, within"
             f" [{lower:.3f}, {upper:.3f}] at 95%; the planner's alone is {figures['planner_value']:.3f}.",
             f"{verdict}: {figures['gain']:+.3f} [{least:+.3f}, {most:+.3f}].",
         ]
-    for key, where in (("mishaps", "this run's learning"), ("check_mishaps", "the fresh rollouts")):
-        if any(mishaps := Mishaps(**figures.get(key, {}))):
-            lines.append(f"In {where} the opponent had {mishaps}. A forfeited rollout is left out.")
-    return "\n".join([*lines, "To play by it, name it in the setting `book`."])
+    return "\n".join([*lines, ADVICE[figures["verdict"]]])
 
 
 @click.command(epilog=f"{SIDES_HELP}\nor model:NAME, for any value of the setting opponent_model.")
@@ -87,4 +104,5 @@ def command(opponent: str, rollouts: int, out: Path, force: bool, as_json: bool,
     sizes = {"rollouts": book.rollouts, "states": len(book.states), "followed": len(policy)}
     wrong = {"forfeited": mishaps.forfeits, "mishaps": mishaps._asdict()}
     figures = {"version": REPORT_VERSION, **sizes, **wrong, "learner_value": round(growing.value, 4), **checked}
+    figures["verdict"] = _verdict(figures)
     click.echo(json.dumps(figures) if as_json else _report(figures, out))

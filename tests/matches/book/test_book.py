@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import chess
 import numpy as np
@@ -14,9 +15,10 @@ from matches.book.growth import GrowingBook
 from matches.book.preparation import BOOK
 from matches.book.rollout import Rollout
 from matches.cli import main
-from matches.commands.book import LEARNERS
+from matches.commands.book import LEARNERS, _report, _verdict
 from matches.outputs import claimed
 from matches.sparring.habitual import Habitual
+from opponent_models.model_file import blank_fit, save_fit
 from tests.matches.arena.scripted_bots import write_bot
 from tests.support import SeededRandom, play, quick_settings
 from tree_builder.evaluation.weights import Valuation, load_network, save_valuation
@@ -107,6 +109,41 @@ def test_a_book_is_not_extended_with_another_network(tmp_path, monkeypatch):
     save_valuation(Valuation(network), tmp_path / "mine.npz")
     refusal = run(*command, "--rollouts", 2)
     assert refusal.exit_code == 1 and "\n  files network mine.npz" in refusal.stderr
+
+
+def test_a_book_that_is_moved_with_its_model_is_extended(tmp_path, monkeypatch):
+    def extend(folder, rollouts):
+        monkeypatch.setenv("BARRELEYE_CONFIG", str(folder / "mine.toml"))
+        options = ["--turns", 1, "--checks", 0, "--rollouts", rollouts, "--out", folder / "book.json"]
+        return run("--opponent", f"model:{folder}/rival.npz", *options)
+
+    (first := tmp_path / "first").mkdir()
+    (first / "mine.toml").write_text('rollouts_per_turn = 10\nopponent_model = "rival.npz"')
+    save_fit(blank_fit(), first / "rival.npz")
+    assert extend(first, 1).exit_code == 0
+    moved = first.rename(tmp_path / "Zoë's books")
+    assert "has had 2 rollouts" in extend(moved, 2).stdout
+    (other := blank_fit()).moves.weights[0] = 1
+    save_fit(other, moved / "rival.npz")
+    assert "files opponent_model rival.npz" in extend(moved, 3).stderr
+
+
+@pytest.mark.parametrize(
+    ("followed", "interval", "verdict"),
+    [
+        (1, [0.01, 0.2], "helps"),
+        (1, [-0.01, 0.2], "no gain"),
+        (1, [-0.2, -0.01], "harms"),
+        (1, None, "unchecked"),
+        (0, [-0.1, 0.1], "unused"),
+    ],
+)
+def test_only_a_book_that_is_shown_to_help_is_advised(followed, interval, verdict):
+    checked = {"checks": 9, "value": 0.5, "bounds": [0, 1], "planner_value": 0.5, "gain": 0, "gain_interval": interval}
+    figures = {"rollouts": 9, "states": 4, "followed": followed, **(checked if interval else {})}
+    assert _verdict(figures) == verdict
+    last_line = _report(figures | {"verdict": verdict}, Path("my.book")).splitlines()[-1]
+    assert ("name it in the setting" in last_line) == (verdict == "helps")
 
 
 @pytest.mark.usefixtures("quick")
