@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from matches.arena.options import plain_errors
 from matches.extras import needing
 from matches.outputs import force_option
 
@@ -42,9 +43,12 @@ def command(out: Path, quick: bool, only: tuple[str, ...], force: bool, as_json:
             "or run pip install '.[openspiel]'",
             err=True,
         )
+    jobs = [job for name in studies for job in STUDIES[name](quick)]
+    others = [STUDIES[name](quick) for name in STUDY_NAMES if name not in studies]
     try:
-        summary, *figures = map(str, reproduce([job for name in studies for job in STUDIES[name](quick)], out, force))
-    except (OSError, ValueError) as error:
+        with plain_errors("Stopped. The same command resumes."):
+            summary, *figures = map(str, reproduce(jobs, out, force, others))
+    except ValueError as error:
         raise click.ClickException(str(error)) from error
     written = json.dumps({"version": 1, "summary": summary, "figures": figures})
     click.echo(written if as_json else "\n".join([summary, *figures]))

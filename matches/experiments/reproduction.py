@@ -11,10 +11,10 @@ from matches.experiments.studies.checks import check_jobs
 from matches.experiments.studies.comparisons import curve_jobs, stopping_jobs
 from matches.experiments.studies.jobs import Job, Row
 from matches.experiments.studies.rbc import rbc_jobs
-from matches.experiments.studies.store import result_of
+from matches.experiments.studies.store import result_of, stored_result
 from matches.experiments.tables import summary
 from matches.identity import PLAYING_PACKAGES, code_digest
-from matches.outputs import HTML_COMMENT, Kind, claimed, locked, read_at_most
+from matches.outputs import HTML_COMMENT, Kind, changing, claimed, locked, read_at_most
 from matches.progress import progress
 
 STUDIES = {"checks": check_jobs, "stopping": stopping_jobs, "curves": curve_jobs, "rbc": rbc_jobs}
@@ -33,19 +33,31 @@ def _is_plot(path: Path) -> bool:
 SUMMARY, FIGURE = Kind("a summary of studies", _is_headed_tables, HTML_COMMENT), Kind("a figure", _is_plot)
 
 
-def reproduce(jobs: Sequence[Job], folder: Path, force: bool = False) -> list[Path]:
-    """Runs the jobs whose results are not yet in `folder`. Returns the summary's path and the figures'."""
-    (folder / "runs").mkdir(parents=True, exist_ok=True)
+def reproduce(
+    jobs: Sequence[Job], folder: Path, force: bool = False, other_studies: Sequence[Sequence[Job]] = ()
+) -> list[Path]:
+    """Runs the jobs whose results are not yet in `folder`. Returns the summary's path and the figures'.
+
+    These also show any of `other_studies` that is complete there. An earlier summary's other figures go with it.
+    """
+    (runs := folder / "runs").mkdir(parents=True, exist_ok=True)
     rows: dict[str, list[Row]] = defaultdict(list)
     code = code_digest([*PLAYING_PACKAGES, "matches/benchmarks", "matches/experiments"])
-    names = {job.function.__name__ for job in jobs}
-    kinds = {SUMMARY_FILE: SUMMARY} | {name: FIGURE for name, (job, _) in FIGURES.items() if job in names}
     with contextlib.ExitStack() as stack:
-        stack.enter_context(locked(folder / "runs" / ".lock", f"another `barreleye reproduce` is running in {folder}"))
+        stack.enter_context(locked(runs / ".lock", f"another `barreleye reproduce` is running in {folder}"))
+        complete = [study for study in other_studies if all(stored_result(job, runs, code) for job in study)]
+        jobs = [*jobs, *(job for study in complete for job in study)]
+        names = {job.function.__name__ for job in jobs}
+        kinds = {SUMMARY_FILE: SUMMARY} | {name: FIGURE for name, (job, _) in FIGURES.items() if job in names}
         outputs = {name: stack.enter_context(claimed(folder / name, kind, force)) for name, kind in kinds.items()}
         for job in (bar := progress(jobs, unit=" jobs")):
             bar.set_postfix_str(" ".join(map(str, [job.function.__name__, *job.arguments.values()][:4])))
-            rows[job.function.__name__].append(result_of(job, folder / "runs", code, force))
-        for name, content in ({SUMMARY_FILE: summary(rows).encode()} | draw_figures(rows)).items():
-            outputs[name].write(content)
+            rows[job.function.__name__].append(result_of(job, runs, code, force))
+        with changing(folder) as change:
+            for name, (shown, _) in FIGURES.items():
+                was_run = any(runs.glob(f"{shown}_*.json")) and (folder / SUMMARY_FILE).exists()
+                if was_run and name not in outputs and not FIGURE.objection(folder / name):
+                    change.remove(folder / name)
+            for name, content in (draw_figures(rows) | {SUMMARY_FILE: summary(rows).encode()}).items():
+                change.write(outputs[name], content)
     return [folder / name for name in outputs]

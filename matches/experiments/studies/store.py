@@ -11,24 +11,35 @@ FORMAT_VERSION = 1
 LARGEST_RESULT_MB = 64
 
 
+def _asked(job: Job) -> Row:
+    return {"job": job.function.__name__, **job.arguments}
+
+
+def _path(job: Job, folder: Path) -> Path:
+    return folder / ("_".join(map(str, _asked(job).values())) + ".json")
+
+
+def stored_result(job: Job, folder: Path, code: str) -> Row | None:
+    """None unless `folder` holds a result that can be used. `code` identifies this Barreleye."""
+    stored = _read(_path(job, folder))
+    return stored if stored and not _objection(stored, code) and _asked(job).items() <= stored.items() else None
+
+
 def result_of(job: Job, folder: Path, code: str, force: bool) -> Row:
     """The job's name as "job", its arguments and its result, from `folder` if it is there.
 
-    `code` identifies this Barreleye. Another's result is refused, or with `force` made again.
+    Another Barreleye's result is refused, or with `force` made again.
     """
-    asked = {"job": job.function.__name__, **job.arguments}
-    path = folder / ("_".join(map(str, asked.values())) + ".json")
-    stored = _read(path)
-    objection = stored and _objection(stored, code)
-    if objection and not force:
+    if usable := stored_result(job, folder, code):
+        return usable
+    path = _path(job, folder)
+    if not force and (stored := _read(path)) and (objection := _objection(stored, code)):
         raise ValueError(f"{path} {objection}. {WAYS_OUT}")
-    if stored is None or objection or any(stored.get(name) != value for name, value in asked.items()):
-        made = {"version": FORMAT_VERSION, "code": code, **asked, **job.function(**job.arguments)}
-        text = json.dumps(made, allow_nan=False)
-        with replacing(path) as file:
-            file.write(text.encode())
-        return json.loads(text)
-    return stored
+    made = {"version": FORMAT_VERSION, "code": code, **_asked(job), **job.function(**job.arguments)}
+    text = json.dumps(made, allow_nan=False)
+    with replacing(path) as file:
+        file.write(text.encode())
+    return json.loads(text)
 
 
 def _objection(stored: Row, code: str) -> str | None:

@@ -16,17 +16,17 @@ from matches.outputs import OutputError
 from tree_builder.games.best_response import optimal_value
 
 GROWTH = [Job(regret_growth, {"seat": seat, "episodes": 1000, "seeds": 2}) for seat in (0, 1)]
+STOPS = [
+    Job(stopping, {"game": game, "width": width, "learner": "lucb-t", "epsilon": 3.0, "seeds": 2})
+    for width in ("tuned", "proven")
+    for game in KUHN
+]
 
 
 def test_results_are_drawn_and_summed_up(tmp_path):
     size = {"episodes": 1000, "seeds": 2, "tuning_seeds": 1}
     curves = [Job(curve, {"game": "kuhn_poker", "measure": m, "learner": "uct", **size}) for m in ("gap", "regret")]
-    stops = [
-        Job(stopping, {"game": game, "width": width, "learner": "lucb-t", "epsilon": 3.0, "seeds": 2})
-        for width in ("tuned", "proven")
-        for game in KUHN
-    ]
-    summary, *figures = reproduce(curves + stops, tmp_path)
+    summary, *figures = reproduce(curves + STOPS, tmp_path)
     assert [figure.stem for figure in figures] == ["value-gap", "regret", "stopping-times"]
     assert all(figure.read_bytes().startswith(b"\x89PNG") for figure in figures)
     assert "| kuhn_poker_5 | proven | lucb-t |" in summary.read_text(encoding="utf-8")
@@ -39,6 +39,15 @@ def test_a_second_run_redoes_only_what_is_missing_or_damaged(tmp_path):
     damaged.write_bytes(whole[:40])
     reproduce(GROWTH, tmp_path)
     assert (kept.stat().st_ino, damaged.read_bytes()) == (inode, whole)
+
+
+def test_the_summary_and_the_figures_always_show_the_same_studies(tmp_path):
+    (tmp_path / "rbc.png").write_bytes(b"A user's own plot. Software\0Matplotlib")
+    assert len(reproduce(GROWTH, tmp_path, other_studies=[STOPS])) == 2
+    summary, *figures = reproduce(STOPS, tmp_path, other_studies=[GROWTH])
+    assert len(figures) == 2 and "median regret" in summary.read_text(encoding="utf-8")
+    reproduce(GROWTH, tmp_path)
+    assert sorted(path.stem for path in tmp_path.glob("*.png")) == ["rbc", "regret-growth"]
 
 
 def test_a_result_in_a_newer_format_is_refused(tmp_path):
