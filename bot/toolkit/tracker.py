@@ -12,7 +12,9 @@ from bot.decision import Decision, Option
 from bot.parts import assemble
 from bot.preparation import Preparation
 from bot.settings import Settings, load_settings
+from bot.toolkit.arguments import as_capture, as_color, as_move, as_sense_result, check_limit, check_seconds, require
 from bot.toolkit.drawing import Chances, draw
+from bot.toolkit.knowledge import Knowledge
 from bot.toolkit.ranking import RankedMove, RankedSense, ranked_moves, ranked_senses
 from bot.toolkit.summaries import merged, piece_chances
 from tree_builder.belief.candidates import Candidates, heaviest
@@ -26,14 +28,16 @@ def _warm_up_questions() -> None:
     """Compiles or loads the kernels that only a Tracker needs."""
     parts = assemble(Settings(), chess.Board(), chess.WHITE, seed=0)
     piece_chances(parts.belief.candidates.boards, parts.belief.candidates.weights, 0)
+    knowledge = Knowledge.at_start(chess.Board(), chess.BLACK)
+    knowledge.after_opponent_move(None).after_sense([]).after_move(None, None, None)
     ranked_moves(Decision([Option(PASS, 0.5, 0.0, 1.0, 0)], "book", 0), parts)
 
 
 class _Game:
-    """A game's chooser, and the answers of this turn, which are worked out once."""
+    """A game's chooser, what is certain of it, and the answers of this turn, which are worked out once."""
 
-    def __init__(self, chooser: Chooser) -> None:
-        self.chooser, self.driver = chooser, chooser.driver
+    def __init__(self, chooser: Chooser, knowledge: Knowledge) -> None:
+        self.chooser, self.driver, self.knowledge = chooser, chooser.driver, knowledge
         self.moves_first = not self.driver.waiting
         self.start_turn()
 
@@ -46,12 +50,10 @@ class _Game:
     def budget(self, seconds: float | None, share: float) -> Budget:
         """`share` is of the settings' whole turn."""
         settings = self.chooser.settings
-        if seconds is not None and not seconds >= 0:
-            raise ValueError(f"seconds should be 0 or more, not {seconds}")
         if settings.rollouts_per_turn:
             return Budget(settings.rollouts_per_turn).share(share)
         longest = share * settings.seconds_per_turn
-        return Budget(deadline=Deadline.after(longest if seconds is None else min(seconds, longest)))
+        return Budget(deadline=Deadline.after(longest if seconds is None else min(float(seconds), longest)))
 
     def candidates(self) -> Candidates:
         self.chooser.catch_up(self.budget(None, 1.0))
@@ -62,35 +64,49 @@ class Tracker:
     """Barreleye's belief and planner, for one game at a time. Pass on what a reconchess Player is told, or inherit.
 
     Without `settings` it reads the file that BARRELEYE_CONFIG names. Making one takes seconds, so that no game waits
-    for a kernel. A call that is out of turn raises RuntimeError, and changes nothing.
+    for a kernel. A call that is out of turn raises RuntimeError, and a mistyped or impossible argument raises
+    ValueError. Neither changes anything.
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
+        require(isinstance(settings, Settings | None), "settings", "a bot.settings.Settings or None", settings)
         # The names are mangled, since a bot that inherits has attributes of its own.
         self.__preparation = Preparation(settings or load_settings())
         self.__current: _Game | None = None
         _warm_up_questions()
 
     def handle_game_start(self, color: chess.Color, board: chess.Board, opponent_name: str) -> None:
-        self.__current = game = _Game(self.__preparation.start_game(color, board, opponent_name))
+        color = as_color(color)
+        is_standard = isinstance(board, chess.Board) and board.uci_variant == "chess" and not board.chess960
+        require(is_standard, "board", "a chess.Board of standard chess", board)
+        require(isinstance(opponent_name, str | None), "opponent_name", "a string", opponent_name)
+        chooser = self.__preparation.start_game(color, board, opponent_name)
+        self.__current = game = _Game(chooser, Knowledge.at_start(board, color))
         if game.moves_first:
             game.driver.opponent_moved(None)
 
     def handle_opponent_move_result(self, captured_my_piece: bool, capture_square: chess.Square | None) -> None:
         """Before a game's first move, this call may be left out."""
         game = self.__game()
-        is_first_move = game.moves_first and not (game.driver.turns or game.has_sensed or capture_square is not None)
-        if not (game.driver.waiting or is_first_move):
-            raise RuntimeError("it is not the opponent's turn: call handle_move_result first")
+        capture_square = as_capture("captured_my_piece", captured_my_piece, capture_square)
+        if game.knowledge.has_won:
+            raise RuntimeError("our last move took the king: call handle_game_start for the next game")
         if game.driver.waiting:
+            game.knowledge = game.knowledge.after_opponent_move(capture_square)
             game.start_turn()
             game.driver.opponent_moved(capture_square)
+        elif not game.moves_first or game.driver.turns or game.has_sensed:
+            raise RuntimeError("it is not the opponent's turn: call handle_move_result first")
+        elif capture_square is not None:
+            raise ValueError("nothing can have been captured before the game's first move")
 
     def handle_sense_result(self, sense_result: Sequence[tuple[chess.Square, chess.Piece | None]]) -> None:
         game = self.__our_turn()
         if game.has_sensed:
             raise RuntimeError("a turn has one sense, before its move")
-        game.driver.sensed(list(sense_result))
+        pairs = as_sense_result(sense_result)
+        game.knowledge = game.knowledge.after_sense(pairs)
+        game.driver.sensed(pairs)
         game.has_sensed = True
 
     def handle_move_result(
@@ -101,15 +117,18 @@ class Tracker:
         capture_square: chess.Square | None,
     ) -> None:
         game = self.__our_turn()
+        requested, taken = as_move("requested_move", requested_move), as_move("taken_move", taken_move)
+        capture_square = as_capture("captured_opponent_piece", captured_opponent_piece, capture_square)
+        knowledge = game.knowledge.after_move(requested, taken, capture_square)
         if not game.has_sensed:
             self.handle_sense_result([])
         game.candidates()
-        game.driver.moved(requested_move, taken_move, capture_square)
+        game.driver.moved(requested, taken, capture_square)
+        game.knowledge = knowledge.with_boards_of(game.driver.belief)
 
     def boards(self, limit: int) -> list[tuple[chess.Board, float]]:
         """The likeliest boards, likeliest first. The weights of all boards, not just of these, sum to 1."""
-        if limit < 1:
-            raise ValueError(f"limit should be 1 or more, not {limit}")
+        check_limit(limit)
         game = self.__game()
         boards, weights, _ = heaviest(merged(game.candidates()) if game.driver.waiting else game.candidates(), limit)
         return [(unpack_board(boards[place]), float(weights[place])) for place in np.argsort(-weights, kind="stable")]
@@ -127,6 +146,7 @@ class Tracker:
     def ranked_senses(self, seconds: float | None = None) -> list[RankedSense]:
         """Barreleye's sense, then its closest rivals. `seconds` shortens the time that the settings allow."""
         game = self.__our_turn()
+        check_seconds(seconds)
         if game.senses is None:
             if game.has_sensed:
                 raise RuntimeError("senses are ranked before handle_sense_result and ranked_moves")
@@ -138,6 +158,7 @@ class Tracker:
     def ranked_moves(self, seconds: float | None = None) -> list[RankedMove]:
         """Barreleye's move after the sense that was made, if any, then its closest rivals."""
         game = self.__our_turn()
+        check_seconds(seconds)
         if game.moves is None:
             settings = game.chooser.settings
             share = 1.0 if settings.rollouts_per_turn or game.senses is None else 1 - settings.sense_share
