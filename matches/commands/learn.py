@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import json
 import statistics
+import sys
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +14,7 @@ import click
 
 from matches.arena.options import plain_errors
 from matches.extras import needing
-from matches.outputs import claimed, force_option
+from matches.outputs import changing, claimed, force_option
 from matches.progress import progress
 
 DEFAULT_EPISODES = 100_000
@@ -28,7 +29,9 @@ def _explained() -> Iterator[None]:
     """Our own refusals are a line. An error within the user's code keeps the frames that are theirs."""
     try:
         yield
-    except Exception as error:
+    except MemoryError:
+        raise click.ClickException("the run used up the memory: play fewer --episodes, or a smaller game") from None
+    except (Exception, SystemExit) as error:
         from matches.identity import PROJECT_ROOT
 
         packages = tuple(f"{PROJECT_ROOT / package}/" for package in ("bot", "matches", "tree_builder"))
@@ -54,6 +57,8 @@ def _runs(asked: dict[str, Any], seeds: range, episodes: int | None, options: di
             bar.update(done + played - bar.n)
 
         problem, done = pose(asked["game"], asked["seat"], asked["opponent"]), 0
+        if problem.why_sampled:
+            click.echo(f"{asked['game']} is sampled and has no exact values: {problem.why_sampled}.", err=True)
         for seed in seeds:
             result = run(problem, asked["learner"], seed, episodes, show, **options)
             runs.append({"seed": seed, **{name: getattr(result, name) for name in FIELDS}, "curves": result.curves})
@@ -143,7 +148,8 @@ def command(
 
     with plain_errors("Stopped."), contextlib.ExitStack() as stack:
         outputs = [(stack.enter_context(claimed(out, KINDS[ending], force)), ending) for out, ending in endings.items()]
-        with _explained():
+        # What the user's code prints must not get into the JSON.
+        with _explained(), contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
             runs = _runs(asked, range(seed, seed + seeds), episodes, options)
         curves = {run["seed"]: run["curves"] for run in runs}
         if as_json:
@@ -151,8 +157,8 @@ def command(
             first = {name: runs[0][name] for name in ("seed", *FIELDS)}
             click.echo(json.dumps({"version": 1, **asked, **first, "runs": listed}, allow_nan=False))
         else:
-            if runs[0]["optimal_value"] is None:
-                click.echo(f"{asked['game']} cannot be enumerated, so it has no exact values.", err=True)
             click.echo(_report(runs, options["epsilon"] is not None))
-        for output, ending in outputs:
-            output.write(as_csv(asked, curves) if ending == ".csv" else as_plot(asked, curves, ending))
+        if outs:
+            with changing(outs[0].resolve().parent) as change:
+                for output, ending in outputs:
+                    change.write(output, as_csv(asked, curves) if ending == ".csv" else as_plot(asked, curves, ending))

@@ -9,8 +9,9 @@ import numpy as np
 from bot.learners.episodic.driver import Choose, Driver
 from matches.experiments.problem import Problem
 from matches.experiments.roster import AnyLearner
-from tree_builder.games.game import Game, Sampler, View
-from tree_builder.mdp.tree import state_count
+from tree_builder.games.referee import View, check_offer
+from tree_builder.games.sampling import Sampler
+from tree_builder.mdp.tree import ROOT
 
 
 @dataclass
@@ -40,24 +41,32 @@ class Sampled:
     player: AnyLearner
     generator: np.random.Generator
     _views: list[View] = field(default_factory=lambda: [View((), ())])  # by state, with the last observation alone
+    # By the state before, the index of the action taken there and the observation. Like the learner's tree, it numbers
+    # the states in the order in which they are met.
+    _states: dict[tuple[int, int, Hashable], int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._game = self.problem.rules_for_a_run()
 
     def advance(self, until: int) -> None:
         assert isinstance(self.player, Driver)
         while self.player.episodes < until and not self.player.stopped:
-            self._met: list[View] = []
             self.player.play(self._episode)
-            # An episode that leaves the tree adds a state for each of its remaining decisions.
-            added = state_count(self.player.experience.tree) - len(self._views)
-            self._views += self._met[len(self._met) - added :]
 
     def _episode(self, choose: Choose) -> float:
-        def noting(observation: Hashable, actions: Sequence[Any]) -> Any:
-            self._met.append(View((observation,), tuple(actions)))
-            return choose(observation, actions)
+        state, index = ROOT, 0
 
-        game, seat = self.problem.game, self.problem.seat
-        assert isinstance(game, Game)
-        return game.payoffs(Sampler(seat, noting, self.generator, self.problem.opponent))[seat]
+        def noting(observation: Hashable, actions: Sequence[Any]) -> Any:
+            nonlocal state, index
+            state = self._states.setdefault((state, index, observation), len(self._views))
+            if state == len(self._views):
+                self._views.append(View((observation,), actions))
+            check_offer(observation, self._views[state].actions, actions)
+            index = choose(observation, range(len(actions)))
+            return actions[index]
+
+        seat = self.problem.seat
+        return self._game.payoffs(Sampler(seat, noting, self.generator, self.problem.opponent))[seat]
 
     def views(self) -> Callable[[int], View]:
         return self._views.__getitem__

@@ -1,5 +1,6 @@
 """One learner's run on one problem."""
 
+import contextlib
 import itertools
 import sys
 import time
@@ -17,7 +18,8 @@ from matches.experiments.problem import Problem, pose
 from matches.experiments.roster import AnyLearner, make_learner
 from tree_builder.games import Game
 from tree_builder.games.exact import policy_value
-from tree_builder.games.game import Strategy
+from tree_builder.games.own_chance import seeded
+from tree_builder.games.strategy import Strategy
 
 # A stretch of episodes between two reports of progress doubles until it takes this long.
 STRETCH_SECONDS = 0.1
@@ -74,7 +76,18 @@ def run(
     problem: Problem, learner: str, seed: int, episodes: int | None, progress: Callable[[int], object], **options: Any
 ) -> Result:
     """`options` are those of `make_learner`."""
-    generator = np.random.default_rng(seed)
+    with seeded(seed) if problem.environment is None else contextlib.nullcontext():
+        return _run(problem, learner, np.random.default_rng(seed), episodes, progress, options)
+
+
+def _run(
+    problem: Problem,
+    learner: str,
+    generator: np.random.Generator,
+    episodes: int | None,
+    progress: Callable[[int], object],
+    options: dict[str, Any],
+) -> Result:
     player = make_learner(learner, problem, generator, **options)
     course = (Sampled if problem.environment is None else Compiled)(problem, player, generator)
     curves: list[Checkpoint] = []

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tree_builder.games.game import View
+from tree_builder.games.referee import View
 from tree_builder.mdp.tree import NO_NODE, ROOT, Tree
 
 Observations = tuple[Hashable, ...]

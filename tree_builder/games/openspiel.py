@@ -1,11 +1,16 @@
 """OpenSpiel's games behind the `Game` interface."""
 
 import importlib
+import random
+from collections.abc import Callable
 from functools import partial
 from operator import methodcaller
 from typing import Any
 
-from tree_builder.games.game import Game, Referee
+from tree_builder.games.game import Game
+from tree_builder.games.referee import Referee
+
+SEED = "rng_seed"  # the parameter of a game that deals for itself
 
 
 def openspiel_game(name: str) -> Game:
@@ -39,12 +44,29 @@ def openspiel_game(name: str) -> Game:
         observe = methodcaller("observation_string")
     else:
         raise ValueError(f"{name} does not say what its players observe")
-    enumerable = kind.chance_mode != pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
-    return Game(partial(_play, game, observe), (game.min_utility(), game.max_utility()), enumerable)
+    payoff_range = game.min_utility(), game.max_utility()
+    if kind.chance_mode != pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC:
+        return Game(partial(_play, lambda: game, observe), payoff_range)
+
+    # Such a game deals from a generator of its own, whose state would outlast a run. So each episode gets a new game.
+    seedable = {each.short_name for each in pyspiel.registered_games() if SEED in each.parameter_specification}
+    parameters = pyspiel.game_parameters_from_string(name)
+
+    def new_game() -> Any:
+        seeded = _with_new_seeds(parameters, seedable)
+        return pyspiel.load_game(seeded.pop("name"), seeded)
+
+    return Game(partial(_play, new_game, observe), payoff_range, enumerable=False)
 
 
-def _play(game: Any, observe: Any, referee: Referee) -> list[float]:
-    state = game.new_initial_state()
+def _with_new_seeds(parameters: dict[str, Any], seedable: set[str]) -> dict[str, Any]:
+    """For the game and any that it wraps. They come from Python's global generator, which a sampled run seeds."""
+    inner = {key: _with_new_seeds(value, seedable) for key, value in parameters.items() if isinstance(value, dict)}
+    return parameters | inner | ({SEED: random.getrandbits(30)} if parameters.get("name") in seedable else {})
+
+
+def _play(get_game: Callable[[], Any], observe: Any, referee: Referee) -> list[float]:
+    state = get_game().new_initial_state()
     while not state.is_terminal():
         if state.is_chance_node():
             state.apply_action(referee.chance(dict(state.chance_outcomes())))

@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import inspect
 import runpy
 import sys
 import traceback
@@ -10,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tree_builder.games.game import Game, Strategy
+from tree_builder.games.game import Game, accepts
+from tree_builder.games.strategy import Strategy
 
 
 def is_reference(name: str) -> bool:
@@ -34,7 +34,7 @@ def _resolve(reference: str) -> Any:
     try:
         with _importing_from(Path(source).parent if is_file else Path()):
             names = runpy.run_path(source) if is_file else vars(importlib.import_module(source))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ValueError(
             f"cannot load {source!r}: {''.join(traceback.format_exception_only(error)).strip()}"
         ) from error
@@ -43,23 +43,15 @@ def _resolve(reference: str) -> Any:
     return names[name]
 
 
-def _accepts(function: Any, count: int) -> bool:
-    try:
-        inspect.signature(function).bind(*[None] * count)
-    except (TypeError, ValueError):
-        return False
-    return True
-
-
 def own_game(reference: str) -> Game:
     found = _resolve(reference)
-    game = found() if _accepts(found, 0) else found
+    game = found() if accepts(found, 0) else found
     if not isinstance(game, Game):
         raise ValueError(f"{reference} is not a Game(rules, payoff_range), or a function of nothing that returns one")
     return game
 
 
 def own_strategy(reference: str) -> Strategy:
-    if not _accepts(found := _resolve(reference), 2):
+    if not accepts(found := _resolve(reference), 2):
         raise ValueError(f"{reference} is not a function of a history and the actions there")
     return found

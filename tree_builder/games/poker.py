@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from tree_builder.games.game import Game, Referee
+from tree_builder.games.game import Game
+from tree_builder.games.referee import Referee
 
 
 def kuhn_poker(cards: int) -> Game:

@@ -15,8 +15,9 @@ from functools import partial
 
 import numpy as np
 
-from tree_builder.games.game import Unfolded, View
+from tree_builder.games.enumeration import Unfolded
 from tree_builder.games.graph import END, Graph, new_nodes
+from tree_builder.games.referee import View
 
 ALL_SQUARES = 0o777
 SQUARES = 1 << np.arange(9)
@@ -30,7 +31,8 @@ X_WINS, O_WINS, DRAW = -3, -2, -1
 class BlindTicTacToe:
     payoff_range = (-1.0, 1.0)
 
-    def unfold(self) -> Unfolded:
+    def unfold(self, trusted: bool = True) -> Unfolded:
+        """As `Game.unfold`. There are no rules to distrust."""
         layers = [(0, _moves)] + [(turn % 2, step) for turn in range(1, 9) for step in (_senses, _moves)]
         codes = np.zeros(1, np.int64)
         players, views, edge_counts, children = [], [], [], []

@@ -2,6 +2,7 @@ import csv
 import json
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import pytest
@@ -71,6 +72,8 @@ def rules(referee):
 game = Game(rules, (0, 1))
 sampled = lambda: Game(rules, (0, 1), enumerable=False)
 broken = Game(lambda referee: {}["missing"], (0, 1))
+noisy = Game(lambda referee: print("drawing") or __import__("random").random(), (0, 1))
+quits = Game(lambda referee: __import__("sys").exit(0), (0, 1))
 mostly_b = lambda history, actions: {"a": 1, "b": 3}
 """
 
@@ -98,6 +101,32 @@ def test_an_own_game_runs_on_several_seeds_into_a_table_and_a_plot(own):
     assert "±" in run(f"{line} --seeds 3").stdout
 
 
+@pytest.mark.parametrize(
+    "game",
+    [
+        "pennies:noisy",
+        "openspiel:negotiation",
+        "openspiel:misere(game=negotiation())",
+        "openspiel:add_noise(game=chess(),epsilon=0.5,seed=1)",
+    ],
+)
+def test_a_seed_of_a_sampled_game_gives_the_same_run_alone_as_among_others(own, game):
+    line = f"learn {game} --learner random --episodes 10 --json"
+    together, alone = run(f"{line} --seeds 2"), run(f"{line} --seed 1")
+    first, second = json.loads(together.stdout)["runs"]
+    assert [second] == json.loads(alone.stdout)["runs"] and first["mean_payoff"] != second["mean_payoff"]
+    assert "has no exact values" in alone.stderr and second["optimal_value"] is None
+
+
+def test_a_stop_between_two_files_leaves_both_as_they_were(own, monkeypatch):
+    line, files = "learn kuhn_poker --out c.csv --out c.svg --episodes", [Path("c.csv"), Path("c.svg")]
+    assert run(f"{line} 5").exit_code == 0
+    before = [file.read_bytes() for file in files]
+    monkeypatch.setattr("matches.experiments.curve_files.as_plot", Mock(side_effect=KeyboardInterrupt))
+    assert run(f"{line} 10").exit_code == 130
+    assert [file.read_bytes() for file in files] == before
+
+
 def test_only_its_own_files_are_replaced(own):
     line = "learn pennies:sampled --episodes 5 --out c.csv --out c.PNG"
     assert [run(line).exit_code for _ in range(2)] == [0, 0]
@@ -115,6 +144,7 @@ def test_only_its_own_files_are_replaced(own):
         ("pennies:gmae", "pennies defines no 'gmae'"),
         ("pennies:rules", "is not a Game"),
         ("pennies:broken", 'pennies.py", line 8'),
+        ("pennies:quits", "SystemExit"),
         ("pennies:game --opponent pennies:game", "is not a function of a history"),
     ],
 )

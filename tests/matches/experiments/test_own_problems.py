@@ -1,6 +1,8 @@
+import contextlib
 import dataclasses
 import pickle
 import random
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -97,3 +99,66 @@ def test_a_view_of_rbt_offers_the_actions_of_its_node():
 def test_a_faulty_opponent_is_explained(opponent, message):
     with pytest.raises(ValueError, match=message):
         learn("kuhn_poker", opponent=opponent, episodes=1)
+
+
+def forever(referee):
+    while True:
+        with contextlib.suppress(Exception):
+            referee.choose(0, "ab")
+
+
+def hidden_order(referee):
+    return referee.choose("same", referee.chance({(0, 1): 1, (1, 0): 1}))
+
+
+@pytest.mark.parametrize("enumerable", [True, False])
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        (forever, "limit of 10,000 draws and decisions"),
+        (lambda referee: referee.choose(0, range(10**12)), "limit of 1,000,000 actions"),
+        (lambda referee: None, "returned None as the payoff"),
+        (lambda referee: "10", "returned '10' as the payoff"),
+        (lambda referee: (1, 0, 0), r"returned \(1, 0, 0\) as the payoff"),
+        (lambda referee: (1, float("nan")), r"returned \(1, nan\) as the payoff"),
+        (lambda referee: referee.choose([0], "ab"), "must be hashable"),
+        (lambda referee: referee.choose(0, {0, 1}), "must be a list"),
+        (lambda referee: referee.choose(0, []), "no action"),
+        (lambda referee: referee.choose(0, "ab", seat=2), "a seat is 0 or 1"),
+        (lambda referee: referee.chance([0.5, 0.5]), "needs a mapping"),
+        (lambda referee: referee.chance({0.5: "heads"}), "finite weights"),
+        (hidden_order, "offers both"),
+    ],
+)
+def test_faulty_rules_are_explained(rules, message, enumerable):
+    with pytest.raises(ValueError, match=message):
+        learn(Game(rules, (0, 1), enumerable), episodes=20)
+
+
+@pytest.mark.parametrize("enumerable", [True, False])
+@pytest.mark.parametrize("payoff", [lambda won: np.array([won, 0.5]), np.bool_, np.array, Fraction])
+def test_a_payoff_may_be_of_any_type_of_number(payoff, enumerable):
+    game = Game(lambda referee: payoff(referee.choose("start", [0, 1])), np.array([0, 1]), enumerable)
+    assert learn(game, episodes=50).policy == {("start",): 1}
+
+
+def solo(referee):
+    return referee.choose("start", [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Game((0, 1), solo), "a function of a referee"),
+        (lambda: Game(lambda: 0, (0, 1)), "a function of a referee"),
+        (lambda: Game(solo, (1, 0)), "payoff_range"),
+        (lambda: Game(solo, 1), "payoff_range"),
+        (lambda: learn(solo, episodes=1), "a name or a Game"),
+        (lambda: learn(Game(solo, (0, 1)), seat=1, episodes=1), "seat 1 never chooses"),
+        (lambda: learn(Game(solo, (0, 1)), opponent=liar, episodes=1), "never be asked"),
+        (lambda: learn("kuhn_poker", opponent=solo, episodes=1), "not a function of a history"),
+    ],
+)
+def test_a_problem_that_is_put_together_wrongly_is_explained(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

@@ -1,5 +1,4 @@
 import functools
-import itertools
 
 import numpy as np
 import pytest
@@ -8,6 +7,7 @@ from matches.experiments.studies.checks import random_tree
 from tree_builder.games import Game
 from tree_builder.games.best_response import optimal_value
 from tree_builder.games.catalogue import load_game
+from tree_builder.games.enumeration import NotEnumerableError
 from tree_builder.games.equilibrium import equilibrium, exploitability
 from tree_builder.games.exact import policy_value, solve
 from tree_builder.games.graph import seat_environment
@@ -16,7 +16,7 @@ from tree_builder.mdp.tree import state_count
 
 @functools.cache
 def graph_of(name):
-    return load_game(name).unfold().graph
+    return load_game(name).unfold(trusted=True).graph
 
 
 def against_uniform(graph, seat):
@@ -50,7 +50,7 @@ def test_poker_has_the_known_number_of_decision_states(name, states, seat):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_pruned_search_agrees_with_the_backup_of_the_whole_tree(seed):
-    graph = graph_of("leduc_poker") if seed < 4 else random_tree(seed, (2, 2), actions=3).unfold().graph
+    graph = graph_of("leduc_poker") if seed < 4 else random_tree(seed, (2, 2), actions=3).unfold(trusted=True).graph
     weights = np.random.default_rng(seed).random(len(graph.children)) ** 3
     counts = graph.nodes["edge_count"][graph.nodes["edge_count"] > 0]
     probabilities = weights / np.repeat(np.add.reduceat(weights, np.cumsum(counts) - counts), counts)
@@ -104,19 +104,14 @@ def test_the_rbt_graph_follows_the_rules():
     assert payoffs == {-1, 0, 1}
 
 
-def test_rules_with_randomness_of_their_own_are_refused():
-    sizes = itertools.cycle([2, 3])
-    with pytest.raises(ValueError, match="enumerable=False"):
-        Game(lambda referee: referee.chance(dict.fromkeys(range(next(sizes)), 1)), (0, 2)).unfold()
-
-
 def test_a_game_without_end_is_not_enumerated():
     def rules(referee):
         while referee.choose(None, [True, False]):
             pass
         return 0
 
-    assert Game(rules, (0, 1)).unfold() is None
+    with pytest.raises(NotEnumerableError, match="too large"):
+        Game(rules, (0, 1)).unfold()
 
 
 def test_actions_may_not_depend_on_what_is_hidden():
