@@ -1,11 +1,13 @@
 """The folder of a match: what is being played, and every finished game.
 
-A game counts once its file in results/ exists. That file is written last and appears whole, so a run that is
-killed at any moment can be resumed.
+A game's files appear in one step, and so does a new run in place of an old one. So a run that is killed at any moment
+can be resumed.
 """
 
 import contextlib
 import json
+import os
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,14 +15,19 @@ from typing import Any, TypeVar
 import click
 
 from matches.arena.game import PlayedGame
+from matches.arena.mishaps import counted
 from matches.arena.results import GameResult
 from matches.identity import differences
-from matches.outputs import WAYS_OUT, locked, read_at_most
+from matches.outputs import WAYS_OUT, changing, locked, read_at_most
+from matches.terminal import printable_lines
+from matches.text import printable
 from tree_builder.files import replacing
 
 FORMAT_VERSION = 1
 LOCK = ".lock"
 LARGEST_FILE_MB = 64  # a description, or a result
+# What a rehearsal adds to the files of a match.
+CLIENT_LOG, REHEARSAL_RECORDS = "rc-connect.log", "rehearsal-records"
 
 Folder = TypeVar("Folder", bound="MatchFolder")
 
@@ -28,45 +35,76 @@ Folder = TypeVar("Folder", bound="MatchFolder")
 class FolderError(click.ClickException):
     """The folder cannot be used for this match."""
 
+    def format_message(self) -> str:
+        return printable_lines(self.message)
+
 
 class MatchFolder:
     kind = "match"
     """What it holds, and the name of the file that describes it."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.description_file = path, path / f"{self.kind}.json"
+        self.claimant: bytes | None = None
+        """The description of the run that has claimed it."""
 
     def write(self, name: str, content: bytes) -> None:
         (self.path / name).parent.mkdir(exist_ok=True)
         with replacing(self.path / name) as file:
             file.write(content)
 
+    def held(self) -> contextlib.AbstractContextManager[None]:
+        """Keeps other runs out. No run can use a read-only folder, which can still be read."""
+        if not os.access(self.path, os.W_OK):
+            return contextlib.nullcontext()
+        return locked(self.path / LOCK, f"another {self.kind} is running in {printable(self.path)}")
+
     @property
     def is_used(self) -> bool:
         return any(not entry.name.startswith(".") for entry in self.path.iterdir())
 
-    def objection(self, description: dict[str, Any]) -> str | None:
-        """Why the folder cannot take this run as it is."""
-        file = self.path / f"{self.kind}.json"
-        if not file.exists():
-            return f"{self.path} is not empty and holds no {self.kind}" if self.is_used else None
-        try:
-            text = read_at_most(file, LARGEST_FILE_MB)
-        except ValueError as error:
-            return f"{file} {error}"
+    def stored_description(self) -> dict[str, Any] | None:
+        """None if there is none. Raises ValueError, worded to follow the file's path, if it cannot be read."""
+        if not self.description_file.exists():
+            return None
+        text = read_at_most(self.description_file, LARGEST_FILE_MB)
         try:
             stored = json.loads(text)
-            if stored["version"] > FORMAT_VERSION:
-                return f"{file} has format version {stored['version']}; this Barreleye reads {FORMAT_VERSION}"
+            is_newer = stored["version"] > FORMAT_VERSION
         except (ValueError, LookupError, TypeError, RecursionError):
-            return f"{file} is damaged, or is not the description of a {self.kind}"
+            raise ValueError(f"is damaged, or is not the description of a {self.kind}") from None
+        if is_newer:
+            raise ValueError(f"has format version {stored['version']}; this Barreleye reads {FORMAT_VERSION}")
+        return stored
+
+    def objection(self, description: dict[str, Any]) -> str | None:
+        """Why the folder cannot take this run as it is."""
+        try:
+            stored = self.stored_description()
+        except ValueError as error:
+            return f"{self.description_file} {error}"
+        if stored is None:
+            return f"{self.path} is not empty and holds no {self.kind}" if self.is_used else None
         if "adjudicate" in description:
             stored.setdefault("adjudicate", False)  # Earlier releases played every game out.
-        changes = list(differences(stored, description))
-        return "\n  ".join([f"{self.path} holds a different {self.kind}:", *changes]) if changes else None
+        if not (changes := list(differences(stored, {"version": FORMAT_VERSION, **description}))):
+            return None
+        lines = [f"{self.path} holds a different {self.kind}:", *changes]
+        if games := len(self._result_files()):
+            lines.append(f"`barreleye report {shlex.quote(str(self.path))}` reads its {counted(games, 'game')}")
+        return "\n".join(map(printable, lines))
 
     def _result_files(self) -> list[Path]:
         return list(self.path.glob(f"results/{'[0-9]' * 5}*.json"))
+
+    def _rehearsal_files(self) -> list[Path]:
+        with contextlib.suppress(ValueError):
+            if "rehearsal" in (self.stored_description() or {}):
+                return [self.path / CLIENT_LOG, *self.path.glob(f"{REHEARSAL_RECORDS}/*.json")]
+        return []
+
+    def _logs(self, stem: str) -> list[Path]:
+        return [self.path / f"logs/{stem}-{color}.log" for color in ("white", "black")]
 
     def results(self) -> dict[int, GameResult]:
         """By game number."""
@@ -79,34 +117,37 @@ class MatchFolder:
         return results
 
     def discard(self) -> None:
-        """Deletes the games and the description, and nothing else."""
-        for file in self._result_files():
-            logs = (f"logs/{file.stem}-{color}.log" for color in ("white", "black"))
-            for name in (f"games/{file.name}", *logs, f"results/{file.name}"):
-                (self.path / name).unlink(missing_ok=True)
-        for name in ("games", "logs", "results"):
-            with contextlib.suppress(OSError):
-                (self.path / name).rmdir()
-        (self.path / f"{self.kind}.json").unlink(missing_ok=True)
+        """Deletes the run's files and nothing else. The claimant's description replaces the old in the same step."""
+        with changing(self.path) as change:
+            change.remove(self.description_file)
+            for file in self._result_files():
+                for path in (self.path / "games" / file.name, *self._logs(file.stem), file):
+                    change.remove(path)
+            for path in self._rehearsal_files():
+                change.remove(path)
+            if self.claimant:
+                change.write(self.description_file, self.claimant)
 
     def save(self, number: int, game: PlayedGame) -> None:
-        self.write(f"games/{number:05}.json", game.history_json.encode())
-        for color, log in (("white", game.white_log), ("black", game.black_log)):
-            if log:
-                self.write(f"logs/{number:05}-{color}.log", log)
-        self.write(f"results/{number:05}.json", game.result.model_dump_json(indent=2).encode())
+        with changing(self.path) as change:
+            change.write(self.path / f"games/{number:05}.json", game.history_json.encode())
+            for path, log in zip(self._logs(f"{number:05}"), (game.white_log, game.black_log), strict=True):
+                change.remove(path)
+                if log:
+                    change.write(path, log)
+            change.write(self.path / f"results/{number:05}.json", game.result.model_dump_json(indent=2).encode())
 
 
 @contextlib.contextmanager
 def claimed_folder(folder: Folder, description: dict[str, Any], force: bool = False) -> Iterator[Folder]:
     """Holds the folder against other runs. With `force`, a run that cannot be resumed makes way for this one."""
-    description = {"version": FORMAT_VERSION, **description}
     folder.path.mkdir(parents=True, exist_ok=True)
-    with locked(folder.path / LOCK, f"another {folder.kind} is running in {folder.path}"):
+    with folder.held():
+        folder.claimant = json.dumps({"version": FORMAT_VERSION, **description}, indent=2).encode()
         if objection := folder.objection(description):
             if not force:
                 raise FolderError(f"{objection}\n{WAYS_OUT}")
             folder.discard()
         # Written again on resuming, so that an older run's files are recorded from now on.
-        folder.write(f"{folder.kind}.json", json.dumps(description, indent=2).encode())
+        folder.write(folder.description_file.name, folder.claimant)
         yield folder

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import chess
-from reconchess import GameHistoryEncoder, LocalGame, WinReason, play_turn
+from reconchess import GameHistoryEncoder, WinReason, play_turn
 
 from matches.arena.adjudication import agreed_winner
+from matches.arena.clock import Arbiter
 from matches.arena.hosts import Side
 from matches.arena.results import Conduct, Forfeit, GameResult, Rules
 from matches.arena.seat import PROCESS_ENDED, Fault, Seat, seated
@@ -52,7 +53,7 @@ class Referee:
     """`reconchess.play_local_game`, but a fault ends the game and is charged to its bot."""
 
     def __init__(self, plan: GamePlan, white: Seat, black: Seat) -> None:
-        self.arbiter = LocalGame(plan.rules.seconds, plan.rules.increment, full_turn_limit=plan.rules.turn_limit)
+        self.arbiter = Arbiter(plan.rules.seconds, plan.rules.increment, full_turn_limit=plan.rules.turn_limit)
         self.arbiter.store_players(plan.white.name, plan.black.name)
         self.seats = {chess.WHITE: white, chess.BLACK: black}
         self.told_names = {chess.WHITE: plan.white.told_name, chess.BLACK: plan.black.told_name}

@@ -13,6 +13,7 @@ import ctypes
 import faulthandler
 import functools
 import gc
+import inspect
 import io
 import json
 import logging
@@ -29,12 +30,13 @@ import time
 import traceback
 from multiprocessing import reduction
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 import chess
 import numpy.random
 import psutil
-from reconchess import load_player
+from reconchess import Player, load_player
 
 LOG_END_BYTES = 32_768
 TRACEBACK_CHARACTERS = 16_000
@@ -42,11 +44,19 @@ PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 # Between the text and the buffer come streams of other types, such as gzip's.
 FILE_LAYERS: dict[type, int] = {io.TextIOWrapper: 0, io.BufferedWriter: 2, io.BufferedRandom: 2}
 
+TURN_CALLBACKS = (
+    "handle_opponent_move_result",
+    "choose_sense",
+    "handle_sense_result",
+    "choose_move",
+    "handle_move_result",
+)
+
 load_once = functools.cache(load_player)
 
 
 class NonsenseError(Exception):
-    """A `choose_` callback returned something that is no action."""
+    """A `choose_` callback returned something that is no action, or the bot is unfit to play at all."""
 
 
 def plain_sense(sense: Any) -> int | None:
@@ -72,6 +82,15 @@ def winning_chance(player: Any) -> float | None:
         if 0 <= (chance := float(player.winning_chance)) <= 1:
             return chance
     return None
+
+
+def check_signature(player: Any, callback: str) -> None:
+    wanted = list(inspect.signature(getattr(Player, callback)).parameters)[1:]
+    with contextlib.suppress(ValueError):  # A compiled method may have no signature to read.
+        try:
+            inspect.signature(getattr(player, callback), follow_wrapped=False).bind(*wanted)
+        except TypeError:
+            raise NonsenseError(f"its {callback} must take ({', '.join(['self', *wanted])})") from None
 
 
 def live_helpers() -> int:
@@ -109,6 +128,8 @@ class Child:
 
     def try_import(self) -> dict[str, Any]:
         helpers, modules = live_helpers(), set(sys.modules)
+        if Path(self.source).exists() and (name := Path(self.source).stem) in modules:
+            raise NonsenseError(f"it has the name of Python's module `{name}`, which is loaded instead. Rename it")
         exit_hooks, register = [], atexit.register
 
         def note_caller(*arguments: Any, **keywords: Any) -> Any:
@@ -117,13 +138,21 @@ class Child:
 
         atexit.register = note_caller
         load_once(self.source)
-        files = [vars(sys.modules[name]).get("__file__") for name in set(sys.modules) - modules if sys.modules[name]]
-        return {"forkable": live_helpers() == helpers, "files": sorted(filter(None, files)), "exit_hooks": exit_hooks}
+        # In the order of their names, which stays the same when their folders move.
+        imported = filter(None, (sys.modules[name] for name in sorted(set(sys.modules) - modules)))
+        files = [file for module in imported if (file := vars(module).get("__file__"))]
+        return {"forkable": live_helpers() == helpers, "files": files, "exit_hooks": exit_hooks}
 
     def try_constructor(self) -> dict[str, Any]:
         helpers, start = live_helpers(), time.process_time()
         name = self.construct()
+        for callback in ("handle_game_start", *TURN_CALLBACKS):
+            check_signature(self.player, callback)
         return {"forkable": live_helpers() == helpers, "seconds": time.process_time() - start, "name": name}
+
+    def try_start(self, color: chess.Color, opponent_name: str) -> None:
+        """No game follows, so `leave` saves nothing of it."""
+        self.player.handle_game_start(color, chess.Board(), opponent_name)
 
     def construct(self) -> str:
         name, player_class = load_once(self.source)

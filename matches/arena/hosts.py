@@ -16,7 +16,9 @@ from typing import Any, Literal
 
 import click
 
-from matches.identity import TOLD_NAME, Input, described
+from matches.arena.clock import becomes_readable
+from matches.identity import FILES, TOLD_NAME, Input, described
+from matches.terminal import printable_lines
 
 HOST_SCRIPT = Path(__file__).with_name("host.py")
 SETTINGS_VARIABLE, FIT_VARIABLE = "BARRELEYE_CONFIG", "BARRELEYE_FIT"
@@ -31,6 +33,9 @@ Preload = Literal["nothing", "module", "player"]
 
 class SideError(click.ClickException):
     """A bot cannot be found or loaded, so no game of its can start."""
+
+    def format_message(self) -> str:
+        return printable_lines(self.message)
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,9 @@ class Side:
     settings_text: str | None = field(default=None, compare=False)
     settings_file: Input | None = field(default=None, compare=False)
     inputs: tuple[Input, ...] = field(default=(), compare=False)
-    """The files besides its code and settings that it plays by."""
+    """The files that the user named, besides its code and settings, and that it plays by."""
+    implied_inputs: tuple[Input, ...] = field(default=(), compare=False)
+    """The files that its code reads unasked. Like the code, they belong to a version of the bot."""
     own_files: tuple[Path, ...] = field(default=(), compare=False)
     """What another machine needs of the folder that holds `source`."""
     game_settings: str | None = field(default=None, compare=False)
@@ -62,10 +69,15 @@ class Side:
     def description(self) -> dict[str, Any]:
         """What must not change between a run and its resumption."""
         code = {"source": self.source_digest, "settings": self.settings_text}
-        return {**code, **described(self.inputs), TOLD_NAME: self.told_name}
+        return {**code, **described((*self.inputs, *self.implied_inputs)), TOLD_NAME: self.told_name}
+
+    def description_in_version(self, stored: dict[str, Any]) -> dict[str, Any]:
+        """What it would be with the code and the implied inputs of a stored description."""
+        files = stored.get(FILES, {}) | described(self.inputs)[FILES]
+        return self.description() | {"source": stored["source"], FILES: files}
 
     def check_unchanged(self) -> None:
-        for each in filter(None, [self.settings_file, *self.inputs]):
+        for each in filter(None, [self.settings_file, *self.inputs, *self.implied_inputs]):
             each.check()
 
 
@@ -73,6 +85,8 @@ class Host:
     """The runner's end of a host process, which plays one game at a time."""
 
     def __init__(self, side: Side) -> None:
+        if not hasattr(os, "fork"):
+            raise SideError(f"{side.name} needs a process of its own from `fork`, which this system lacks")
         self.side = side
         self._control, theirs = multiprocessing.Pipe()
         with theirs:
@@ -88,7 +102,7 @@ class Host:
 
     def wait_until_loaded(self) -> None:
         try:
-            failure = self._control.recv() if self._control.poll(LOADING_SECONDS) else "it took too long"
+            failure = self._control.recv() if becomes_readable(self._control, LOADING_SECONDS) else "it took too long"
         except (EOFError, OSError):
             failure = "its process died"
         if failure:
@@ -109,7 +123,7 @@ class Host:
         """Kills the child and all that it started. Returns its exit code and output."""
         with contextlib.suppress(EOFError, OSError):
             self._control.send(None)
-            if self._control.poll(CLEANUP_SECONDS) and isinstance(reply := self._control.recv(), tuple):
+            if becomes_readable(self._control, CLEANUP_SECONDS) and isinstance(reply := self._control.recv(), tuple):
                 return reply
         self.close()
         return None, b""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from matches.arena.results import ColorName, GameResult
+from matches.text import printable
 
 
 def counted(number: int, noun: str) -> str:
@@ -33,4 +34,4 @@ def summed(parts: Iterable[Iterable[int]]) -> Mishaps:
 
 def blame(sides: Iterable[tuple[str, Mishaps]]) -> str:
     """Such as "old had 2 forfeits; new had 1 logged error". Empty if nothing went wrong."""
-    return "; ".join(f"{name} had {mishaps}" for name, mishaps in sides if any(mishaps))
+    return "; ".join(f"{printable(name)} had {mishaps}" for name, mishaps in sides if any(mishaps))

@@ -9,6 +9,7 @@ from matches.arena import statistics
 from matches.arena.ratings import Rating, ratings
 from matches.arena.statistics import SPRT_BOUND, elo_of
 from matches.arena.tally import Standings, Tally
+from matches.text import printable
 
 REPORT_VERSION = 1
 LISTED_FORFEITS = 5
@@ -18,7 +19,7 @@ Bounds = tuple[float, float]
 
 def table(rows: Sequence[Sequence[object]]) -> str:
     """The first column is set left and the others right."""
-    cells = [[str(cell) for cell in row] for row in rows]
+    cells = [[printable(cell) for cell in row] for row in rows]
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells)
 
@@ -43,8 +44,11 @@ def match_line(standings: Standings, bounds: Bounds | None) -> str:
 
 
 def caveats(standings: Standings) -> list[str]:
-    """A line for the figures to stand beside, if anything went wrong in their games."""
-    return [f"These games were not clean: {standings.blame}"] if standings.blame else []
+    """Lines for the figures to stand beside, if anything went wrong in their games or a bot has changed since."""
+    lines = [f"These games were not clean: {standings.blame}"] if standings.blame else []
+    if names := ", ".join(map(printable, standings.other_versions)):
+        lines.append(f"These stored games were played by another version of {names}. For today's, give another --out")
+    return lines
 
 
 def match_json(standings: Standings, bounds: Bounds | None) -> dict[str, Any]:
@@ -69,19 +73,21 @@ def match_json(standings: Standings, bounds: Bounds | None) -> dict[str, Any]:
         "dead_engines": [tally.totals["engine_died"] for tally in tallies],
         "with_live_engines": standings.with_live_engines[0].outcomes,
         "sprt": sprt_state(standings, bounds) if bounds else None,
+        "other_versions": standings.other_versions,
     }
 
 
 def forfeit_lines(tally: Tally) -> list[str]:
     return [
-        f"  results/{number:05}.json ({lost.kind}): {lost.cause}" for number, lost in sorted(tally.forfeits.items())
+        f"  results/{number:05}.json ({lost.kind}): {printable(lost.cause)}"
+        for number, lost in sorted(tally.forfeits.items())
     ]
 
 
 def _conduct_text(standings: Standings) -> str:
     rows: list[list[object]] = [["", "s a turn", "forfeits", "errors logged"]]
     notes = []
-    for name, tally, live in zip(standings.names, standings.overall, standings.with_live_engines, strict=True):
+    for name, tally, live in zip(standings.labels, standings.overall, standings.with_live_engines, strict=True):
         rows.append([name, f"{tally.seconds_per_turn:.4f}", len(tally.forfeits), tally.totals["errors"]])
         if forfeits := forfeit_lines(tally):
             notes += [f"{name} forfeited:", *forfeits[:LISTED_FORFEITS], *["  …"] * (len(forfeits) > LISTED_FORFEITS)]
@@ -100,7 +106,7 @@ def match_text(standings: Standings, bounds: Bounds | None) -> str:
     tally = standings.overall[0]
     score, low, high, superiority = statistics.estimate(tally.pairs)
     headline = [
-        f"{' against '.join(standings.names)}: {tally}",
+        f"{' against '.join(standings.labels)}: {tally}",
         f"Score {score:.1%} [{low:.1%}, {high:.1%}], {_elo_text(tally)} (95% intervals)",
         f"Likelihood of superiority {superiority:.1%}",
         *([_sprt_text(standings, bounds)] if bounds else []),
@@ -125,7 +131,7 @@ def _ranking(standings: Standings) -> list[tuple[int, Rating]]:
 
 
 def tournament_line(standings: Standings) -> str:
-    scores = zip(standings.names, standings.overall, strict=True)
+    scores = zip(standings.labels, standings.overall, strict=True)
     return ", ".join(f"{name} {tally.points:g}/{tally.games}" for name, tally in scores)
 
 
@@ -149,7 +155,8 @@ def tournament_json(standings: Standings) -> dict[str, Any]:
                 "against": against,
             }
         )
-    return {"version": REPORT_VERSION, "games": standings.games, "sides": sides}
+    totals = {"version": REPORT_VERSION, "games": standings.games}
+    return {**totals, "sides": sides, "other_versions": standings.other_versions}
 
 
 def tournament_text(standings: Standings) -> str:
@@ -160,6 +167,6 @@ def tournament_text(standings: Standings) -> str:
         rating = [f"{round(elo):+}", f"[{low:+.0f}, {high:+.0f}]", f"{tally.points / tally.games:.1%}"]
         cells = [standings.against.get((side, opponent), "·") for opponent, _ in ranking]
         rows.append([f"{rank} {standings.names[side]}", *rating, *cells])
-    levels = ([standings.names[side] for side, _ in level] for _, level in itertools.groupby(ranking, _place))
+    levels = ([standings.labels[side] for side, _ in level] for _, level in itertools.groupby(ranking, _place))
     ties = [f"Tied: {', '.join(names)}" for names in levels if len(names) > 1]
     return "\n".join([table(rows), *ties, *caveats(standings), "", _conduct_text(standings)])

@@ -7,16 +7,15 @@ import os
 import pickle
 import signal
 import socket
-import time
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 import chess
 
+from matches.arena.clock import becomes_readable, running_time
 from matches.arena.hosts import CLEANUP_SECONDS, Side, borrowed_host
 
 STACK_DUMP_SECONDS = 2
-LONGEST_WAIT_SECONDS = 2_000_000  # A socket's timeout is 31 bits of milliseconds.
 PROCESS_ENDED = "the process ended"
 
 FaultKind = Literal["crash", "hang", "illegal action", "timeout"]
@@ -59,18 +58,23 @@ class HostedSeat(Seat):
     def __init__(self, channel: socket.socket) -> None:
         super().__init__()
         self._channel = channel
+        channel.settimeout(CLEANUP_SECONDS)  # for sending
         self._pid: int | None = None
         self._connected = True
         self.processor_seconds: float = 0.0
         self._last_processor_seconds = 0.0
         self._held_result: object = None  # Travels with the next choice, which saves a round trip.
 
+    def _read_chunk(self, seconds: float) -> bytes:
+        if not becomes_readable(self._channel, seconds):
+            raise TimeoutError
+        return self._channel.recv(1 << 16)
+
     def _read_line(self, seconds: float) -> bytes:
         """A reply, or whatever else the child wrote before it died."""
-        self._channel.settimeout(min(max(seconds, 0.001), LONGEST_WAIT_SECONDS))
         received = b""
         with contextlib.suppress(ConnectionError):
-            while chunk := self._channel.recv(1 << 16):
+            while chunk := self._read_chunk(seconds):
                 received += chunk
                 if received.startswith(b"{") and received.endswith(b"\n"):
                     break
@@ -116,11 +120,11 @@ class HostedSeat(Seat):
         return self._receive(callback, seconds, late)
 
     def _on_clock(self, callback: str, *arguments: object) -> Any:
-        start = time.perf_counter()
+        start = running_time()
         try:
             value = self.call(callback, *arguments, seconds=self.seconds_to_flag(), late="timeout")
         finally:
-            self.seconds += time.perf_counter() - start
+            self.seconds += running_time() - start
         self.processor_seconds += self._last_processor_seconds
         return value
 

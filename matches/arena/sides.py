@@ -1,19 +1,24 @@
 """Turns what the user typed, `[NAME=]BOT[:SETTINGS]`, into a Side that is known to load."""
 
 import dataclasses
+import itertools
 import os
 import re
 import sysconfig
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import chess
 import click
 
 from matches.arena.hosts import FIT_VARIABLE, LOADING_SECONDS, SETTINGS_VARIABLE, Preload, Side, SideError, close_hosts
+from matches.arena.results import Rules
 from matches.arena.revisions import export_revision
-from matches.arena.seat import Fault, seated
+from matches.arena.seat import Fault, Seat, seated
 from matches.identity import PLAYING_PACKAGES, PROJECT_ROOT, Input, digest, input_at, named_inputs, package_files
 from matches.stockfish import STOCKFISH_VARIABLE, StockfishMissingError, find_stockfish
+from matches.text import printable
 
 MAX_SETTINGS_BYTES = 1 << 20
 BUILT_IN = {
@@ -29,14 +34,25 @@ BUILT_IN = {
 STAND_IN = "matches.sparring.stand_in"
 NEED_STOCKFISH = {BUILT_IN["trout"], BUILT_IN["oracle"]}
 SLOW_CONSTRUCTOR_SECONDS = 0.1
-SIDE_PATTERN = re.compile(r"(?:(?P<name>[\w.+-]+)=)?(?P<bot>[^:]+)(?::(?P<settings>.+))?")
+BOT_PATTERN = re.compile(r"(?P<bot>[^:]+)(?::(?P<settings>.+))?")
+OWN_PACKAGES = (*PLAYING_PACKAGES, "matches")
+TRIAL_OPPONENT = "Barreleye"
+
+
+def _typed_path(text: str | Path | None) -> Path | None:
+    return Path(os.path.expanduser(text)) if text else None  # noqa: PTH111, as ~nobody would raise
+
+
+def _existing(text: str) -> Path | None:
+    path = _typed_path(text)
+    return path if path and os.path.exists(path) else None  # noqa: PTH110, as a name that is too long would raise
 
 
 def _source(bot: str) -> str:
     if bot in BUILT_IN:
         return BUILT_IN[bot]
-    if Path(bot).exists():
-        return str(Path(bot).absolute())
+    if path := _existing(bot):
+        return str(path.absolute())
     if bot.startswith("barreleye@"):
         return str(export_revision(bot.partition("@")[2]) / "bot")
     if bot.endswith(".py") or not all(part.isidentifier() for part in bot.split(".")):
@@ -79,16 +95,22 @@ def _stand_in(name: str, fit: Path, settings: Path | None) -> Side:
     return Side(name, STAND_IN, tuple(environment.items()), inputs=(input_at("fitted file", fit),))
 
 
-def _typed_path(text: str | Path | None) -> Path | None:
-    return Path(os.path.expanduser(text)) if text else None  # noqa: PTH111, as ~nobody would raise
+def _parts(text: str) -> tuple[str | None, str, str | None]:
+    """NAME, BOT and SETTINGS. A NAME is whatever precedes the first "=", unless that "=" is part of a path."""
+    if _existing(text):
+        return None, text, None
+    bot, _, settings = text.partition(":")
+    name, is_named, rest = (part.strip() for part in text.partition("="))
+    if not (is_named and name) or _existing(bot) or ("=" not in bot and (bot in BUILT_IN or _existing(settings))):
+        name, rest = "", text
+    if not (parts := BOT_PATTERN.fullmatch(rest)):
+        raise SideError(f"{text!r} is not of the form [NAME=]BOT[:SETTINGS]")
+    return unicodedata.normalize("NFC", name) or None, parts["bot"], parts["settings"]
 
 
 def parse_side(text: str, default_settings: Path | None = None) -> Side:
     """Finds the bot and its settings file, and runs none of its code."""
-    parts = SIDE_PATTERN.fullmatch(text)
-    if not parts:
-        raise SideError(f"{text!r} is not of the form [NAME=]BOT[:SETTINGS]")
-    name, bot, given = (None, text, None) if Path(text).exists() else parts.groups()
+    name, bot, given = _parts(text)
     if bot.lower().endswith(".npz") and (fit := _typed_path(bot)):
         # It inherits no settings: those are our own bot's, and may hold our model of this very player.
         settings = _typed_path(given)
@@ -106,7 +128,7 @@ def _is_barreleye(source: Path) -> bool:
 
 def _files_to_send(source: Path, own_files: list[Path]) -> tuple[Path, ...]:
     """Another bot's imports of this Barreleye stay behind, since every worker has its own."""
-    installed = [] if _is_barreleye(source) else package_files(PROJECT_ROOT, (*PLAYING_PACKAGES, "matches"))
+    installed = [] if _is_barreleye(source) else package_files(PROJECT_ROOT, OWN_PACKAGES)
     files = {source, *own_files}.difference(installed)
     return tuple(sorted(file for file in files if file.is_file() and file.is_relative_to(source.parent)))
 
@@ -131,7 +153,20 @@ def _implied_inputs(side: Side, own_files: list[Path]) -> list[Input]:
     return inputs
 
 
+def _clash(source: Path, traceback: str) -> Path | None:
+    """The bot's own module that a failed import found in place of a package of Barreleye's."""
+    failed = re.search(r"^(?:Import|ModuleNotFound)Error: .*(?:named|from|module) '(\w+)", traceback, re.M)
+    if not failed or failed[1] not in OWN_PACKAGES or not source.is_absolute() or _is_barreleye(source):
+        return None
+    return next(filter(Path.exists, (source.with_name(f"{failed[1]}{suffix}") for suffix in (".py", ""))), None)
+
+
 def _refusal(side: Side, fault: Fault) -> str:
+    if clash := _clash(Path(side.source), fault.detail):
+        return (
+            f"cannot load {side.name}: {clash} hides Barreleye's package `{clash.stem}`, which the bot imports. "
+            f"Rename it, for example to my_{clash.name}"
+        )
     if f"No module named '{side.source}'" in fault.detail:
         return f"{side.source} is not a file, a module or a built-in bot ({', '.join(BUILT_IN)})"
     for error in ("SettingsError", "ModelError"):
@@ -140,13 +175,39 @@ def _refusal(side: Side, fault: Fault) -> str:
     return f"cannot load {side.name}:\n{fault.detail.strip()}"
 
 
-def try_side(side: Side) -> Side:
-    """Loads the bot in a throwaway process, which fills any compile cache and shows how much a host may preload."""
-    click.echo(f"Loading {side.name}", err=True)
+def _failure_to_start(seat: Seat, color: chess.Color, opponent_name: str, seconds: float) -> Fault | None:
+    try:
+        seat.call("try_start", color, opponent_name, seconds=seconds)
+    except Fault as fault:
+        return fault
+    return None
+
+
+def _check_starts(side: Side, opponent_names: Iterable[str], seconds: float) -> None:
+    """Refuses a bot that can start none of its games. One that can start some forfeits the rest."""
+    for name, color in itertools.product(opponent_names, chess.COLORS):
+        with seated(side, seed=0) as seat:
+            try:
+                seat.call("construct", seconds=LOADING_SECONDS)
+            except Fault as fault:
+                raise SideError(_refusal(side, fault)) from None
+            if not (failure := _failure_to_start(seat, color, name, seconds)):
+                return
+            detail = failure.detail
+    raise SideError(f"{side.name} can start no game:\n{detail}")
+
+
+def try_side(side: Side, setup_seconds: float) -> tuple[Side, bool]:
+    """Loads the bot in a throwaway process, which fills any compile cache and shows how much a host may preload.
+
+    Also tells whether it started a game there.
+    """
+    click.echo(f"Loading {printable(side.name)}", err=True)
     try:
         with seated(side, seed=0) as seat:
             imported = seat.call("try_import", seconds=LOADING_SECONDS)
             constructed = seat.call("try_constructor", seconds=LOADING_SECONDS)
+            has_started = not _failure_to_start(seat, chess.WHITE, TRIAL_OPPONENT, setup_seconds)
     except Fault as fault:
         raise SideError(_refusal(side, fault)) from None
     own_files = _own_files(side, imported["files"])
@@ -155,26 +216,34 @@ def try_side(side: Side) -> Side:
         preload = "nothing"
     elif constructed["forkable"] and constructed["seconds"] > SLOW_CONSTRUCTOR_SECONDS:
         preload = "player"
-    return dataclasses.replace(
+    side = dataclasses.replace(
         side,
         preload=preload,
         told_name=side.told_name or constructed["name"],
         source_digest=digest([os.fsencode(Path(side.source).name), *map(Path.read_bytes, own_files)]),
-        inputs=(*side.inputs, *_implied_inputs(side, own_files)),
+        implied_inputs=tuple(_implied_inputs(side, own_files)),
         own_files=_files_to_send(Path(side.source), own_files),
     )
+    return side, has_started
 
 
-def load_sides(texts: Sequence[str], default_settings: Path | None = None) -> list[Side]:
+def load_sides(
+    texts: Sequence[str], default_settings: Path | None = None, setup_seconds: float = Rules().setup_seconds
+) -> list[Side]:
     """The sides, tried out and with distinct names. Without `default_settings` they inherit BARRELEYE_CONFIG."""
     parsed = [parse_side(text, default_settings) for text in texts]
     try:
-        tried = {text: try_side(side) for text, side in dict(zip(texts, parsed, strict=True)).items()}
+        trials = {text: try_side(side, setup_seconds) for text, side in dict(zip(texts, parsed, strict=True)).items()}
+        tried = [trials[text][0] for text in texts]
+        for index, side in enumerate(tried):
+            if not trials[texts[index]][1]:
+                names = sorted({other.told_name or other.name for other in tried[:index] + tried[index + 1 :]})
+                _check_starts(side, names or [TRIAL_OPPONENT], setup_seconds)
     finally:
         close_hosts()
     sides: list[Side] = []
-    for side in map(tried.__getitem__, texts):
-        names = (side.name if copy == 1 else f"{side.name}#{copy}" for copy in range(1, len(parsed) + 1))
-        name = next(name for name in names if all(name != earlier.name for earlier in sides))
+    for side in tried:
+        copies = (side.name if copy == 1 else f"{side.name}#{copy}" for copy in range(1, len(parsed) + 1))
+        name = next(name for name in copies if all(name != earlier.name for earlier in sides))
         sides.append(dataclasses.replace(side, name=name))
     return sides

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from matches.arena.mishaps import Mishaps, blame
 from matches.arena.results import ColorName, Forfeit, GameResult
 from matches.arena.schedule import Fixture
+from matches.text import printable
 
 OUTCOMES = {1.0: "wins", 0.5: "draws", 0.0: "losses"}
 
@@ -63,6 +64,10 @@ class Standings:
 
     def __init__(self, names: list[str]) -> None:
         self.names = names
+        self.labels = list(map(printable, names))
+        """The names as a terminal shows them."""
+        self.other_versions: list[str] = []
+        """The sides whose games were played by another version of the bot than today's."""
         self.games = 0
         self.overall = [Tally() for _ in names]
         self.against: dict[tuple[int, int], Tally] = defaultdict(Tally)

@@ -45,7 +45,7 @@ def command(
         from matches.workers.venue import Venue
 
         standings = run_contest(
-            Contest(load_sides([a, b]), [(0, 1)], Rules(**rules), seed),
+            Contest(load_sides([a, b], setup_seconds=rules["setup_seconds"]), [(0, 1)], Rules(**rules), seed),
             games,
             out,
             Venue(workers, scheduler),

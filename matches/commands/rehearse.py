@@ -70,7 +70,7 @@ def command(
         from matches.rehearsal.runner import rehearse
         from matches.rehearsal.table import BOT
 
-        sides = load_sides([bot, *opponents])
+        sides = load_sides([bot, *opponents], setup_seconds=rules["setup_seconds"])
         contest = Contest(sides, pairings(len(sides), gauntlet=True), Rules(**rules), seed)
         faults = Faults(frozenset(FAULT_KINDS if "all" in kinds else kinds), fault_rate, delay)
         found = rehearse(contest, games, at_once, faults, out or Path(tempfile.mkdtemp(prefix="rehearsal-")), force)

@@ -37,6 +37,7 @@ def command(
         from matches.contest import Contest, run_contest
         from matches.workers.venue import Venue
 
-        contest = Contest(load_sides(sides), pairings(len(sides), gauntlet), Rules(**rules), seed)
+        loaded = load_sides(sides, setup_seconds=rules["setup_seconds"])
+        contest = Contest(loaded, pairings(len(sides), gauntlet), Rules(**rules), seed)
         standings = run_contest(contest, games, out, Venue(workers, scheduler), report.tournament_line, force=force)
     click.echo(json.dumps(report.tournament_json(standings)) if as_json else report.tournament_text(standings))

@@ -4,7 +4,6 @@ import contextlib
 import json
 import math
 import queue
-import time
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -14,10 +13,10 @@ import chess
 import psutil
 from reconchess import ChessJSONDecoder
 
+from matches.arena.clock import running_time, ticks
 from matches.arena.seat import PROCESS_ENDED, Fault, FaultKind, Seat
 from matches.rehearsal.client import Client
 
-LIVENESS_SECONDS = 0.5
 ACCEPT_SECONDS = 120
 SECONDS_TO_LEAVE_A_FORFEIT = 3
 POSTS_ALWAYS_ALLOWED = {"ready", "error_resign", "finish"}
@@ -68,9 +67,9 @@ class RemoteSeat(Seat):
             return True
 
     def _next_request(self, endpoint: str, deadline: float, late: FaultKind) -> Request:
-        while (seconds := deadline - time.monotonic()) > 0:
+        for tick in ticks(deadline - running_time()) if running_time() < deadline else ():
             with contextlib.suppress(queue.Empty):
-                return self.requests.get(timeout=min(seconds, LIVENESS_SECONDS))
+                return self.requests.get(timeout=tick)
             if self._is_dead():
                 raise Fault("crash", f"{PROCESS_ENDED} before it sent {endpoint}\n{self._client.recent_output()}")
         cost = f"the network's faults had cost it about {self.fault_seconds:.1f} s in this game"
@@ -90,7 +89,7 @@ class RemoteSeat(Seat):
 
     def _serve_until(self, endpoint: str, seconds: float, late: FaultKind) -> Request:
         """Answers the client until it sends `endpoint`, and returns that request unanswered."""
-        deadline = time.monotonic() + seconds
+        deadline = running_time() + seconds
         self.is_serving = True
         try:
             while (request := self._next_request(endpoint, deadline, late)).endpoint != endpoint:
@@ -155,7 +154,7 @@ class RemoteSeat(Seat):
 
     def handle_opponent_move_result(self, captured: bool, capture_square: chess.Square | None) -> None:
         self.turns += 1
-        self._turn_start = time.monotonic()
+        self._turn_start = running_time()
         self._publish(opponent_move_results=capture_square, is_my_turn=True)
         self._answers["game_status"] = {"is_over": False, "is_my_turn": True}
 
@@ -172,4 +171,4 @@ class RemoteSeat(Seat):
     def handle_move_result(self, requested: object, taken: object, captured: bool, capture_square: object) -> None:
         self._answer_action(move_result=[requested, taken, capture_square])
         self._on_clock("end_turn").answer()
-        self.seconds += time.monotonic() - self._turn_start
+        self.seconds += running_time() - self._turn_start

@@ -5,6 +5,7 @@ from typing import Any
 from matches.arena.report import REPORT_VERSION, caveats, forfeit_lines, table
 from matches.rehearsal.runner import Rehearsal
 from matches.rehearsal.table import BOT
+from matches.text import printable
 
 
 def rehearsal_json(found: Rehearsal) -> dict[str, Any]:
@@ -47,7 +48,7 @@ def rehearsal_text(found: Rehearsal) -> str:
         f"Failures after a game's end: {report['failures_after_the_end']}",
         f"Tracebacks in rc-connect.log: {report['tracebacks']}",
         f"Faults injected: {faults or 'none'}",
-        f"Games and logs: {report['folder']}",
+        f"Games and logs: {printable(found.folder)}",
     ]
-    headline = [f"{report['bot']}: {found.standings.overall[BOT]}", *caveats(found.standings)]
+    headline = [f"{printable(report['bot'])}: {found.standings.overall[BOT]}", *caveats(found.standings)]
     return "\n\n".join(["\n".join(headline), table(rows), "\n".join(lines)])

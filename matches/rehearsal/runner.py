@@ -2,7 +2,9 @@
 
 import collections
 import contextlib
+import dataclasses
 import queue
+import tempfile
 import threading
 from collections.abc import Generator
 from dataclasses import dataclass, field
@@ -11,7 +13,7 @@ from typing import Any
 
 import click
 
-from matches.arena.folder import MatchFolder, claimed_folder
+from matches.arena.folder import CLIENT_LOG, REHEARSAL_RECORDS, MatchFolder, claimed_folder
 from matches.arena.hosts import borrowed_host, close_hosts
 from matches.arena.schedule import Fixture, plan_game, schedule
 from matches.arena.tally import Standings
@@ -19,8 +21,10 @@ from matches.contest import Contest
 from matches.progress import progress_bar
 from matches.rehearsal.client import Client
 from matches.rehearsal.faults import Faults
+from matches.rehearsal.records import recording_into
 from matches.rehearsal.server import Ladder
 from matches.rehearsal.table import BOT, LadderGame, play_ladder_game
+from matches.terminal import printable_lines
 
 SAMPLE_SECONDS = 0.25
 
@@ -90,7 +94,9 @@ def _next_game(finished: queue.SimpleQueue[LadderGame | Exception], client: Clie
             if isinstance(game, Exception):
                 raise game
             return game
-    raise click.ClickException(f"rc-connect itself stopped, outside any game:\n{client.recent_output()}")
+    raise click.ClickException(
+        printable_lines(f"rc-connect itself stopped, outside any game:\n{client.recent_output()}")
+    )
 
 
 def rehearse(contest: Contest, games: int, at_once: int, faults: Faults, out: Path, force: bool = False) -> Rehearsal:
@@ -100,10 +106,13 @@ def rehearse(contest: Contest, games: int, at_once: int, faults: Faults, out: Pa
     with contextlib.ExitStack() as stack:
         stack.callback(close_hosts)
         folder = stack.enter_context(claimed_folder(RehearsalFolder(out), {"rehearsal": contest.description()}, force))
+        records, scratch = out / REHEARSAL_RECORDS, Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        sides = [recording_into(records, side, scratch / f"{at}.toml") for at, side in enumerate(contest.sides)]
+        contest = dataclasses.replace(contest, sides=sides)
         _load_opponents(contest, fixtures[:at_once])
         ladder = stack.enter_context(Ladder(faults, contest.seed))
         stack.enter_context(ladder.running())
-        log = stack.enter_context((out / "rc-connect.log").open("wb", buffering=0))
+        log = stack.enter_context((out / CLIENT_LOG).open("wb", buffering=0))
         client = Client(contest.sides[BOT], ladder.server_address[1], ladder.credentials, at_once, log)
         stack.callback(client.close)
         bar = stack.enter_context(progress_bar(games))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import chess
 
+from matches.arena.clock import ticks
 from matches.arena.game import GamePlan, PlayedGame, Referee
 from matches.arena.schedule import Fixture
 from matches.arena.seat import Seat, seated
@@ -44,7 +45,8 @@ class LadderReferee(Referee):
         if self.staged == "resign":
             self.arbiter.resign()
         elif self.staged == "stall":
-            time.sleep(max(self.seconds_to_flag(), 0))
+            for tick in ticks(self.seconds_to_flag()):
+                time.sleep(tick)
         else:
             super().turn()
 

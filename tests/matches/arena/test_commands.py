@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 from reconchess import GameHistory
 
 from matches.cli import main
+from tests.killing import visible
 from tests.matches.arena.scripted_bots import KNIGHT_RUSH, START_ENGINE, marked_processes, wait_for, write_bot
 
 
@@ -67,7 +69,7 @@ def test_a_stopped_match_leaves_no_process_and_resumes(tmp_path, stop, exit_code
 with open({str(starts)!r}, "a") as file: file.write("x")
 if os.path.getsize({str(starts)!r}) == 3: {START_ENGINE}; open({str(tmp_path / "hung")!r}, "w"); time.sleep(600)
 """
-    bot = write_bot(tmp_path / "mine.py", handle_game_start=hang_in_third_game)
+    bot = write_bot(tmp_path / "mine.py", handle_game_end=hang_in_third_game)
     command = ["match", bot, "random", "--games", "4", "--turn-limit", "2", "--out", out]
     with subprocess.Popen(
         [sys.executable, "-m", "matches", *command, "--workers", "1"],
@@ -134,6 +136,64 @@ def test_a_game_does_not_count_if_the_settings_change_under_it(tmp_path):
     refusal = run("match", f"random:{settings}", editor, "--turn-limit", 1, "--out", tmp_path / "out")
     assert refusal.exit_code == 1 and "mine.toml changed during the run" in refusal.stderr
     assert not (tmp_path / "out/results").exists()
+
+
+def test_a_finished_match_is_reported_but_not_extended_once_its_bot_has_changed(tmp_path):
+    command = ["match", f"mine={write_bot(tmp_path / 'mine.py')}", "random", "--turn-limit", 4, "--games"]
+    out = ["--out", tmp_path / "out"]
+    before, files = report_of(*command, 2, *out), visible(tmp_path / "out")
+    write_bot(tmp_path / "mine.py", choose_move="1 / 0")
+    assert before["other_versions"] == [] and report_of(*command, 2, *out) == before | {"other_versions": ["mine"]}
+    assert "another version of mine" in run(*command, 2, *out).stdout
+    for change in ([4], [2, "--seed", 1]):
+        refusal = run(*command, *change, *out)
+        assert refusal.exit_code == 1 and f"`barreleye report {tmp_path}/out` reads its 2 games" in refusal.stderr
+    assert visible(tmp_path / "out") == files
+    assert report_of(*command, 2, *out, "--force")["forfeits"] == [2, 0]
+
+
+def test_a_match_that_is_moved_with_its_bot_and_settings_is_extended(tmp_path, monkeypatch):
+    """The bot's helper stays between its two places in the order of paths."""
+    write_bot(tmp_path / "a/mine.py", module="import far_helper")
+    (tmp_path / "m").mkdir()
+    (tmp_path / "m/far_helper.py").write_text("depth = 1")
+    (tmp_path / "a/mine.toml").write_text('book = "b"')
+    (tmp_path / "a/b").write_text("openings")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "m"), prepend=os.pathsep)
+
+    def play(home, games):
+        side = f"{home}/mine.py:{home}/mine.toml"
+        return report_of("match", side, "random", "--turn-limit", 1, "--games", games, "--out", home / "out")
+
+    first = play(tmp_path / "a", 1)
+    second = play(shutil.move(tmp_path / "a", tmp_path / "z"), 2)
+    assert (second["games"], second["sides"], second["other_versions"]) == (2, first["sides"], [])
+
+
+def test_no_text_of_a_bots_or_a_users_steers_the_terminal(tmp_path):
+    codes = "\x1b[2J\r\u202e"
+    bot = write_bot(tmp_path / "mine.py", choose_move=f"raise ValueError({codes[:4]!r})")
+    sides = [f"a{codes}\nb={bot}", f"c{codes}d=random", "--games", 2, "--out", tmp_path / f"out{codes}"]
+    broken = write_bot(tmp_path / "broken.py", __init__=f"raise ValueError({codes!r} + '\\nError: forged')")
+    for command in (["match", *sides], ["tournament", *sides], ["match", *sides, "--seed", 1]):
+        outcome = CliRunner().invoke(main, [*map(str, command), "--workers", "1"], color=True)
+        assert r"a\x1b[2J\r\u202e\nb" in outcome.output and outcome.output.replace("\n", "").isprintable()
+    refusal = CliRunner().invoke(main, ["match", broken, "random", "--out", str(tmp_path / "never")], color=True)
+    assert "ValueError: \\x1b[2J" in refusal.stderr and "\nError: forged" not in refusal.stderr
+
+
+def test_a_pause_of_the_whole_run_is_charged_to_neither_bot(tmp_path):
+    """White stops itself and its referee, which is its host's parent, for longer than its whole clock."""
+    pause = """
+import psutil
+pids = f"{psutil.Process().parent().ppid()} {os.getpid()}"
+subprocess.run(f"kill -STOP {pids}; sleep 2.5; kill -CONT {pids}", shell=True)
+time.sleep(0.1)
+"""
+    bot = write_bot(tmp_path / "mine.py", choose_move=pause)
+    clock = ["--seconds", 2, "--increment", 0, "--turn-limit", 1]
+    report = report_of("match", bot, "random", "--games", 1, *clock, "--out", tmp_path / "out")
+    assert (report["draws"], report["forfeits"]) == (1, [0, 0])
 
 
 def test_what_a_bot_writes_is_saved_as_if_its_process_had_ended(tmp_path, monkeypatch):

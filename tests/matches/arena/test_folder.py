@@ -1,7 +1,10 @@
 import pytest
 
 from matches.arena.folder import FolderError, MatchFolder, claimed_folder
+from matches.arena.game import PlayedGame
+from matches.arena.results import Conduct, GameResult
 from matches.outputs import OutputError
+from tests.killing import stopped_at_every_operation, visible
 
 
 def claim(path, description):
@@ -44,6 +47,21 @@ def test_a_damaged_result_is_named(tmp_path):
     (tmp_path / "results/00001.json").write_text("")
     with pytest.raises(FolderError, match=r"00001\.json is damaged"):
         claim(tmp_path, {})
+
+
+def test_a_run_that_replaces_another_is_the_old_or_the_new_wherever_it_is_killed(tmp_path):
+    conduct, out = Conduct(turns=1, seconds=0, errors=0, engine_died=False), tmp_path / "out"
+
+    def play(name, games):
+        result = GameResult(winner=None, reason=name, forfeit=None, white=conduct, black=conduct)
+        with claimed_folder(MatchFolder(out), {"run": name}, force=True) as folder:
+            for number in range(1, games + 1):
+                folder.save(number, PlayedGame(result, name, b"", b""))
+        return visible(out)
+
+    states = [play("new", 0), play("new", 1), play("old", 2)]
+    seen = {states.index(visible(out)) for _ in stopped_at_every_operation(out, lambda: play("new", 1))}
+    assert seen == {0, 1, 2}
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):

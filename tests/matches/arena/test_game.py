@@ -1,9 +1,11 @@
 import json
+import time
 
 import chess
 import pytest
 from reconchess import GameHistoryDecoder, WinReason
 
+from matches.arena.clock import Arbiter
 from matches.arena.game import GamePlan, play_game
 from matches.arena.hosts import Side, close_hosts
 from matches.arena.results import Rules
@@ -113,6 +115,20 @@ def test_a_turn_may_overdraw_by_the_increment_as_in_a_local_game(play):
     game = play(rules={"seconds": 0.2, "increment": 60, "turn_limit": 1}, choose_move="time.sleep(0.3)")
     assert game.result.forfeit is None
     assert game.result.white.seconds >= 0.3
+
+
+def test_summer_time_costs_the_clock_nothing(monkeypatch):
+    arbiter = Arbiter(900, 5)
+    try:
+        with monkeypatch.context() as patch:
+            for zone, step in (("WINTER0", arbiter.start), ("SUMMER-1", arbiter.end_turn)):
+                patch.setenv("TZ", zone)
+                time.tzset()
+                assert not arbiter.is_over()
+                step()
+    finally:
+        time.tzset()
+    assert 904 < arbiter.seconds_left_by_color[chess.WHITE] <= 905
 
 
 def test_the_time_of_a_result_callback_is_off_the_next_seconds_left(play):

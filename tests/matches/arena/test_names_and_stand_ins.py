@@ -36,7 +36,11 @@ def files(tmp_path, monkeypatch):
 
 
 def test_a_bot_is_told_the_given_name_or_else_the_class_of_a_stand_in_or_any_other_side():
-    listener = write_bot(Path("listener.py"), handle_game_start="print(arguments[2], file=open('told', 'a'))")
+    listener = write_bot(
+        Path("listener.py"),
+        handle_game_start="self.told = arguments[2]",
+        handle_game_end="print(self.told, file=open('told', 'a'))",
+    )
     line = f"tournament {listener} fish=random fish=random trout.npz --gauntlet --games 1 --turn-limit 3 --workers 1"
     outcome = CliRunner().invoke(main, f"{line} --out out --json", catch_exceptions=False)
     assert Path("told").read_text().split() == ["fish", "fish", "StandIn"]

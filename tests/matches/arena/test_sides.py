@@ -1,4 +1,5 @@
 import subprocess
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,62 @@ def test_a_side_has_a_name_and_settings_however_they_were_saved(tmp_path):
     side = parse_side(f"new=random:{settings}")
     assert (side.name, side.source, side.settings_text) == ("new", "reconchess.bots.random_bot", "seed = 1\n")
     assert dict(side.environment)["BARRELEYE_CONFIG"] == str(settings)
+
+
+@pytest.mark.parametrize("name", ["LaSalle Bot", "Zoë (v2)", "O'Neil & Sons: mk/2", "机器人", "random", "a@b.c #1"])
+def test_a_name_may_be_any_text(name):
+    side = parse_side(f"{unicodedata.normalize('NFD', name)}=attacker")
+    assert (side.name, side.told_name, side.source) == (name, name, "reconchess.bots.attacker_bot")
+
+
+def test_an_equals_sign_in_a_path_makes_no_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = write_bot(tmp_path / "lr=1/mine.py")
+    Path("depth=2.toml").write_text("")
+    for text in ("lr=1/mine.py:depth=2.toml", "random:depth=2.toml", "some.module:depth=2.toml"):
+        assert (parse_side(text).told_name, parse_side(text).settings_text) == (None, "")
+    named = parse_side("my bot=lr=1/mine.py:depth=2.toml")
+    assert (named.name, named.source) == ("my bot", source)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ({"handle_game_start": "open('./engine')"}, r"(?s)can start no game.*FileNotFoundError"),
+        ({"handle_game_start": "assert arguments[2] == 'nobody'"}, "can start no game"),
+        ({"__init__": "self.handle_game_start = lambda color, board: None"}, r"must take \(self, color, board, opp"),
+        ({"__init__": "self.choose_move = lambda moves: None"}, "its choose_move must take"),
+    ],
+)
+def test_a_bot_that_can_play_no_game_is_refused(tmp_path, code, message):
+    with pytest.raises(SideError, match=message):
+        load_sides([write_bot(tmp_path / "mine.py", **code), "random"])
+
+
+def test_a_bot_that_can_start_some_of_its_games_is_accepted(tmp_path):
+    choosy = write_bot(tmp_path / "mine.py", handle_game_start="assert arguments[::2] == (chess.BLACK, 'rival')")
+    assert len(load_sides([choosy, "rival=random"])) == 2
+
+
+@pytest.mark.parametrize(
+    ("file", "module", "message"),
+    [
+        ("bot.py", "import bot.toolkit", r"bot\.py hides Barreleye's package `bot`.*Rename it"),
+        ("bot.py", "from bot import Barreleye", "hides Barreleye's package `bot`"),
+        ("mine.py", "from bot.toolkit import Tracker", r"bot\.py hides"),
+        ("random.py", "", "Python's module `random`.*Rename it"),
+    ],
+)
+def test_a_clash_of_module_names_is_named(tmp_path, file, module, message):
+    (tmp_path / "bot.py").write_text("")
+    with pytest.raises(SideError, match=message):
+        load_sides([write_bot(tmp_path / file, module)])
+
+
+def test_a_system_without_fork_is_told_so(monkeypatch):
+    monkeypatch.delattr("os.fork")
+    with pytest.raises(SideError, match="`fork`, which this system lacks"):
+        load_sides(["random"])
 
 
 def test_an_existing_file_is_never_split(tmp_path, monkeypatch):

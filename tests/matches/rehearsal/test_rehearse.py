@@ -8,7 +8,9 @@ import pytest
 from click.testing import CliRunner
 from reconchess import GameHistory
 
+from matches.arena.folder import MatchFolder, claimed_folder
 from matches.cli import main
+from tests.killing import visible
 from tests.matches.arena.scripted_bots import KNIGHT_RUSH, START_ENGINE, marked_processes, wait_for, write_bot
 
 
@@ -67,10 +69,31 @@ def test_each_failure_of_the_bots_is_a_forfeit_and_the_opponents_are_not(tmp_pat
 
 
 def test_an_opponent_that_cannot_start_is_no_fault_of_the_bots(tmp_path):
-    broken = write_bot(tmp_path / "broken.py", handle_game_start="1 / 0")
-    report = json.loads(rehearse("random", tmp_path / "out", 2, "--opponent", broken, "--json").stdout)
-    assert (report["wins"], report["forfeits"], report["failures_after_the_end"], report["tracebacks"]) == (2, 0, 0, 0)
-    assert report["opponent_forfeits"] == 2
+    broken = write_bot(tmp_path / "broken.py", handle_game_start="1 / arguments[0]")
+    report = json.loads(rehearse("random", tmp_path / "out", 1, "--opponent", broken, "--json").stdout)
+    assert (report["wins"], report["forfeits"], report["failures_after_the_end"], report["tracebacks"]) == (1, 0, 0, 0)
+    assert report["opponent_forfeits"] == 1
+
+
+def test_its_records_stay_apart_from_the_real_ones_and_go_with_it(tmp_path):
+    (tmp_path / "ladder.toml").write_text('record_dir = "records"\n[opponents.rival]\nrecord_dir = "rivals"')
+    keep_record = """
+import pathlib, tomllib
+settings = pathlib.Path(os.environ["BARRELEYE_CONFIG"])
+values = tomllib.loads(settings.read_text())
+for name, table in {"usual": values, **values["opponents"]}.items():
+    (folder := settings.parent / table["record_dir"]).mkdir(exist_ok=True)
+    (folder / f"{name}-{os.getpid()}.json").write_text("{}")
+"""
+    side, out = (
+        f"{write_bot(tmp_path / 'mine.py', handle_game_end=keep_record)}:{tmp_path}/ladder.toml",
+        tmp_path / "out",
+    )
+    assert rehearse(side, out, 1, "--opponent", side, "--turn-limit", 1).exit_code == 0
+    assert len(list(out.glob("rehearsal-records/*.json"))) == 4
+    assert not (tmp_path / "records").exists() and not (tmp_path / "rivals").exists()
+    with claimed_folder(MatchFolder(out), {}, force=True):
+        assert list(visible(out)) == ["match.json"]
 
 
 def test_no_process_outlives_a_killed_rehearsal(tmp_path):

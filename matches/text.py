@@ -1,0 +1,6 @@
+"""Text from a user's file, made safe to show."""
+
+
+def printable(value: object) -> str:
+    """A name from a file cannot end a line, steer the terminal or reverse what follows it."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(value))
