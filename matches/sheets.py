@@ -4,7 +4,10 @@ Whatever is put into one is text, never markup.
 """
 
 import html
+import math
 import os
+import re
+import unicodedata
 import urllib.parse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,31 +15,44 @@ from typing import NamedTuple
 
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 1.5rem auto; padding: 0 1rem; color: #1c2430;
-  background: #fff; overflow-wrap: anywhere; }
+  background: #fff; overflow-wrap: break-word; word-break: keep-all; }
 h1 { font-size: 1.6rem; line-height: 1.25; }
 h2 { font-size: 1.2rem; margin: 2rem 0 .5rem; }
-table { border-collapse: collapse; font-size: 15px; margin: .75rem 0; }
+span { display: inline-block; max-width: 100%; text-decoration: inherit; }
+.table { container-type: inline-size; overflow-x: auto; margin: .75rem 0; }
+table, .table { border-collapse: collapse; font-size: 15px; }
 th, td { padding: .3rem .5rem; border-bottom: 1px solid #d8dde4; text-align: left; vertical-align: top; }
-th, .short { overflow-wrap: normal; }
+th { font-size: .87em; }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 th.number { white-space: normal; }
 a { color: #1f5fa8; }
-.heat { display: inline-table; table-layout: fixed; width: 20rem; max-width: 100%; margin-right: 1.5rem; }
+.heat { display: inline-table; table-layout: fixed; width: min(20rem, 100%); margin: .75rem 1.5rem .75rem 0; }
 .heat :is(td, th) { padding: 0; height: 2.2rem; font-size: 13px; text-align: center; vertical-align: middle; }
 .heat td { border: 1px solid #d8dde4; }
 .heat th { border: 0; font-weight: normal; }
 caption { text-align: left; font-weight: 600; }
 @media (max-width: 700px) {
-  table { font-size: 14px; }
-  th, td { padding: .3rem; }
-  .cards thead { display: none; }
-  .cards, .cards tbody { display: block; }
-  .cards tr { display: flex; flex-wrap: wrap; gap: 0 1rem; padding: .5rem 0; border-bottom: 1px solid #d8dde4; }
-  .cards td { padding: 0; border: 0; }
-  .cards td::before { content: attr(data-head) " "; color: #5c6673; }
+  table, .table { font-size: 14px; }
+  th, td { padding: .3rem .25rem; }
+  .heat { margin-right: 0; }
 }
 """
-WIDEST_UNBROKEN_WORD = 16
+# Where a table of this class lacks the room for its columns, each row becomes a block of labelled cells.
+CARDS_STYLE = """
+@container (width < %(width)dch) {
+  .needs-%(width)d {
+    &, tbody { display: block; }
+    thead { display: none; }
+    tr { display: flex; flex-wrap: wrap; gap: 0 1rem; padding: .5rem 0; border-bottom: 1px solid #d8dde4; }
+    td { max-width: 100%%; padding: 0; border: 0; text-align: left; white-space: normal; }
+    td::before { content: attr(data-head) " "; color: #5c6673; }
+  }
+}
+"""
+# Widths are in the CSS unit ch, the width of a digit.
+CELL_PADDING, WIDTH_OF_PROSE = 1, 75
+# A line may break after a space, and after a slash in a path.
+WORD = re.compile(r"[^ /]+/?|/")
 
 
 class Heading(NamedTuple):
@@ -65,7 +81,7 @@ class Share(NamedTuple):
 class Table(NamedTuple):
     heads: Sequence[str]
     rows: Sequence[Sequence[object]]
-    cards: bool = False  # on a narrow screen, each row becomes a block of labelled cells
+    cards: bool = False  # it holds prose, so on a phone its rows become blocks even if its columns would fit
 
     def is_numeric(self, column: int) -> bool:
         return all(isinstance(row[column], int | float | Share) for row in self.rows)
@@ -114,32 +130,50 @@ def as_text(title: str, blocks: Sequence[Block]) -> str:
 
 
 def _escaped(value: object) -> str:
-    text = html.escape(_printable(value))
+    return html.escape(_printable(value))
+
+
+def _unbroken(word: str) -> str:
+    """A browser would break a move or a name at its hyphen. In a span it breaks only if it is longer than a line."""
+    markup = html.escape(word)
+    return (f"<span>{markup}</span>" if "-" in word[1:] else markup) + "<wbr>" * word.endswith("/")
+
+
+def _flowing(value: object) -> str:
+    text = WORD.sub(lambda word: _unbroken(word[0]), _printable(value))
     if isinstance(value, Link):
         address = urllib.parse.quote(os.fsencode(value.path.as_posix()))
         return f'<a href="./{address}#{urllib.parse.quote(value.fragment)}">{text}</a>'
     return text
 
 
-def _column_class(table: Table, column: int) -> str:
-    """Only a column with a long word in it may break inside words."""
-    words = (word for row in table.rows for word in _printable(row[column]).split())
-    is_short = max(map(len, words), default=0) <= WIDEST_UNBROKEN_WORD
-    return "number" if table.is_numeric(column) else "short" * is_short
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 2
+    return 1.5 if letter in "mwMW%@" else 1.2 if letter.isupper() else 0.6 if letter in "fijlrt-.,:()" else 1
+
+
+def _width_needed(table: Table) -> int:
+    """An estimate of the width at which no word is broken. A table that it underrates scrolls in its own frame."""
+    columns = zip(table.heads, *table.rows, strict=True)
+    words = ({word for cell in column for word in WORD.findall(_printable(cell))} for column in columns)
+    widths = (max((sum(map(_letter_width, word)) for word in column), default=0) for column in words)
+    return max(math.ceil(sum(width + CELL_PADDING for width in widths)), WIDTH_OF_PROSE * table.cards)
 
 
 def _table_markup(table: Table) -> str:
-    columns = [(_escaped(head), _column_class(table, column)) for column, head in enumerate(table.heads)]
-    heads = "".join(f'<th class="{kind}">{head}' for head, kind in columns)
+    columns = [(head, "number" * table.is_numeric(column)) for column, head in enumerate(table.heads)]
+    heads = "".join(f'<th class="{kind}">{_flowing(head)}' for head, kind in columns)
     rows = (
         "<tr>"
         + "".join(
-            f'<td class="{kind}" data-head="{head}">{_escaped(cell)}'
+            f'<td class="{kind}" data-head="{_escaped(head)}">{_flowing(cell)}'
             for (head, kind), cell in zip(columns, row, strict=True)
         )
         for row in table.rows
     )
-    return "\n".join([f'<table class="{"cards" * table.cards}"><thead><tr>{heads}<tbody>', *rows, "</table>"])
+    opening = f'<div class="table"><table class="needs-{_width_needed(table)}"><thead><tr>{heads}<tbody>'
+    return "\n".join([opening, *rows, "</table></div>"])
 
 
 def _heat_markup(heat: Heat) -> str:
@@ -155,20 +189,22 @@ def _heat_markup(heat: Heat) -> str:
 
 def _markup_of(block: Block) -> str:
     if isinstance(block, Heading):
-        return f"<h2>{_escaped(block.text)}</h2>"
+        return f"<h2>{_flowing(block.text)}</h2>"
     if isinstance(block, Heat):
         return _heat_markup(block)
-    return _table_markup(block) if isinstance(block, Table) else f"<p>{_escaped(block)}</p>"
+    return _table_markup(block) if isinstance(block, Table) else f"<p>{_flowing(block)}</p>"
 
 
 def as_page(title: str, blocks: Sequence[Block]) -> bytes:
     """It has no script, and loads nothing."""
     body = "\n".join(map(_markup_of, blocks))
+    widths = sorted({_width_needed(block) for block in blocks if isinstance(block, Table)})
+    style = STYLE + "".join(CARDS_STYLE % {"width": width} for width in widths)
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<link rel="icon" href="data:,"><title>{_escaped(title)}</title><style>{STYLE}</style>
-<h1>{_escaped(title)}</h1>
+<link rel="icon" href="data:,"><title>{_escaped(title)}</title><style>{style}</style>
+<h1>{_flowing(title)}</h1>
 {body}
 </html>
 """.encode()

@@ -7,7 +7,27 @@ from typing import Any
 
 from matches.arena.mishaps import counted
 from matches.replay.scores import score_text
+from matches.report.causes import Cause
 from matches.sheets import Block, Heading, Link, Share, Table
+
+FIGURES = (
+    "The two figures after a move are the value of the true board before and after it, from 0, a loss, to 1, a win.",
+    "“Danger” is the chance that the move was about this bad, by what the loser could know.",
+    "“True board” is the chance that the loser's belief gave to the real position, after its sense.",
+    "The belief is our reconstruction from the loser's observations. Only a decision record tells what a bot thought.",
+)
+MEANINGS = {
+    Cause.CLOCK: "its time ran out, whatever the position.",
+    Cause.FORFEIT: "it resigned, crashed, hung or made an illegal action.",
+    Cause.GAMBLE_SEEN: "it could know the danger, the move paid only if unseen, and the opponent found the piece.",
+    Cause.DROPPED: "the belief lacked the real position, so it gave no warning.",
+    Cause.UNSEEN_CHECK: "it stayed in a check that it had not been shown or could not count on.",
+    Cause.INTO_CHECK: "its move exposed the king to a piece that it had not been shown or could not count on.",
+    Cause.UNSEEN_MATE: "its move allowed a forced capture of the king, which the belief made unlikely.",
+    Cause.UNSEEN_MOVE: "its move lost material to a threat that the belief made unlikely.",
+    Cause.OUTPLAYED: "no other cause fits, and the real position had at least half of the belief.",
+    Cause.OUTPLAYED_IN_DOUBT: "no other cause fits, and the real position had under half of the belief.",
+}
 
 
 def _caveats(figures: dict[str, Any]) -> Iterator[str]:
@@ -37,7 +57,8 @@ def _short_names(games: list[str]) -> list[str]:
 
 
 def _row(name: str, loss: dict[str, Any]) -> list[object]:
-    step = f"{loss['turn']}-{loss['color']}-move"
+    """A game that no move decided may have no step for its last turn, so its link leads to the end."""
+    step = f"{loss['turn']}-{loss['color']}-move" if loss["evidence"] else "end"
     game = Link(name, Path(loss["review"]), step) if loss["review"] else name
     return [game, loss["color"].title(), loss["opponent"] or "-", loss["turn"], loss["cause"], loss["detail"]]
 
@@ -52,10 +73,10 @@ def report_sheet(figures: dict[str, Any]) -> tuple[str, list[Block]]:
         blocks += [
             Heading("Losses"),
             Table(["Game", "As", "Against", "Turn", "Cause", "Detail"], rows, cards=True),
-            "Values are of the true board, from 0, a loss, to 1."
-            " Danger is the chance that the move was this bad, by what the loser could know.",
+            *(FIGURES if any(loss["evidence"] for loss in lost) else ()),
             Heading("Causes"),
             Table(["Cause", "Losses", "Share"], totals),
+            *(f"{cause.capitalize()}: {MEANINGS[cause]}" for cause in figures["causes"]),
         ]
     names = ", ".join(name or "(no name)" for name in figures["players"])
     return f"{names} lost {figures['losses']} of {counted(figures['games'], 'game')}", blocks
