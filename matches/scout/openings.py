@@ -5,8 +5,8 @@ from typing import Any
 
 import chess
 
+from matches.notation import move_name
 from matches.replay.players import Seat
-from matches.replay.positions import move_name
 from matches.replay.scores import Score, outcome_of
 
 LINE_MOVES = 3

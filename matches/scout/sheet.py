@@ -32,7 +32,7 @@ def roster_sheet(figures: dict[str, Any]) -> tuple[str, list[Block]]:
 
 
 def _commonest(head: str, lines: list[dict[str, Any]], shown: int) -> Table:
-    rows = [[" ".join(line["moves"]), *(line[key] for key in RESULTS)] for line in lines[:shown]]
+    rows = [[", ".join(line["moves"]), *(line[key] for key in RESULTS)] for line in lines[:shown]]
     if rest := lines[shown:]:
         rows.append([counted(len(rest), "other"), *(sum(line[key] for line in rest) for key in RESULTS)])
     return Table([head, *RESULT_HEADS], rows)
