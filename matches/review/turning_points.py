@@ -1,10 +1,12 @@
-"""The plies that are worth a jump: where a side misjudged the board, and where its value fell."""
+"""The plies that are worth a jump: where a side misjudged the board, lost value or lost the king."""
 
 import math
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
-from bot.records import GameRecord
+from bot.records import GameRecord, OptionRecord
+from matches.replay.plies import Ply
+from matches.replay.positions import checkers
 from matches.review.knowledge import Snapshot
 
 MOST_PER_SIDE = 2
@@ -17,9 +19,10 @@ class TurningPoint(TypedDict):
     - underweighted: the likeliest board's weight over the true one's, after the sense; infinite if that was dropped.
     - fall: the value that the move gave away on the true board.
     - shock: how far the bot's own value had fallen since its previous move.
+    - stayed_in_check, moved_into_check: 1. It is the move after which the king was taken, however little it gave away.
     """
 
-    kind: Literal["underweighted", "fall", "shock"]
+    kind: Literal["underweighted", "fall", "shock", "stayed_in_check", "moved_into_check"]
     ply: int
     size: float
 
@@ -50,12 +53,23 @@ def falls(values: Sequence[float]) -> list[TurningPoint]:
     return _largest(points, LEAST_FALL)
 
 
+def king_lost(plies: Sequence[Ply]) -> list[TurningPoint]:
+    if len(plies) < 2 or plies[-1].board_after().king(loser := plies[-2].board.turn) is not None:
+        return []
+    was_in_check = checkers(plies[-2].board, loser)
+    return [TurningPoint(kind="stayed_in_check" if was_in_check else "moved_into_check", ply=len(plies) - 2, size=1)]
+
+
+def _has_value(option: OptionRecord) -> bool:
+    return option.rollouts > 0 or option.lower == option.upper
+
+
 def shocks(record: GameRecord, plies: int) -> list[TurningPoint]:
     own_plies = range(record.color == "black", plies, 2)
     values = {
         ply: turn.move.options[0].value
         for ply, turn in zip(own_plies, record.turns, strict=False)
-        if turn.move and turn.move.options
+        if turn.move and turn.move.options and _has_value(turn.move.options[0])
     }
     points = [
         TurningPoint(kind="shock", ply=ply, size=round(values[ply - 2] - value, 3))

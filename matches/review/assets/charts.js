@@ -4,6 +4,8 @@
 const PLOT = { height: 100, top: 7, bottom: 82 };
 const LOWEST_WEIGHTS = [1e-2, 1e-4, 1e-6];
 const MOST_TURN_LABELS = 7;
+// In pixels. A browser has taken a touch for a scroll, and cancelled it, before it has gone this far.
+const LEAST_DRAG = 20;
 
 const plyToX = (ply) => (100 * ply) / Math.max(PLIES.length - 1, 1);
 
@@ -22,7 +24,7 @@ function beliefChart() {
   ]);
   const decades = 2 * Math.max(Math.ceil(Math.log10(highest(lines)) / 2), 1);
   const ticks = [1, 10 ** (decades / 2), 10 ** decades];
-  const [note, empty] = ["boards before and after the sense", "This record holds no observations."];
+  const [note, empty] = ["reconstructed, before and after the sense", "This record holds no observations."];
   return { id: "size", title: "Belief size", note, empty, lines, ticks, log: true };
 }
 
@@ -34,7 +36,7 @@ function truthChart() {
   const least = Math.min(...lines.flatMap((line) => line.plies.map(line.read)));
   const floor = LOWEST_WEIGHTS.find((weight) => weight <= least) ?? LOWEST_WEIGHTS.at(-1);
   const ticks = [floor, Math.sqrt(floor), 1];
-  const [note, empty] = ["after the sense", "The true board is unknown."];
+  const [note, empty] = ["reconstructed, after the sense", "The true board is unknown."];
   return { id: "truth", title: "True board's weight", note, empty, lines, ticks, log: true, label };
 }
 
@@ -42,7 +44,7 @@ function valueChart() {
   const [color, write] = [game.record?.color ?? "white", (value) => fixed(value, 2)];
   const lines = [
     series("On the true board", "neutral", (ply) => valueFor(color, game.values[ply]), write),
-    series("The bot's own", color, (ply) => recordedTurn(ply)?.move?.options[0]?.value, write),
+    series("The bot's own", color, (ply) => triedValue(recordedTurn(ply)?.move?.options[0]), write),
   ];
   const [title, note] = [`Value for ${capitalised(color)}`, "0 is a loss, 1 a win"];
   return { id: "value", title, note, empty: "No move was weighed.", lines, ticks: [0, 0.5, 1] };
@@ -98,13 +100,27 @@ function plyAt({ clientX, currentTarget }) {
   return Math.round(clamp((clientX - box.left) / box.width, 0, 1) * (PLIES.length - 1));
 }
 
-function plot(chart) {
+/** A click or a sideways drag goes to a turn. A touch that goes up or down only scrolls the page. */
+function chartListeners(chart) {
   const go = (event) => goTo(stepAt(plyAt(event), "move"), "step");
-  const listeners = {
-    click: go,
-    pointermove: (event) => (event.buttons === 1 ? go(event) : tellValues(chart, plyAt(event))),
-    pointerleave: () => tellValues(chart, place.ply),
-  };
+  let press = null;
+  function pointermove(event) {
+    if (!press || event.buttons !== 1) return tellValues(chart, plyAt(event));
+    const [across, down] = [event.clientX - press.x, event.clientY - press.y].map(Math.abs);
+    press.drags ||= across > Math.max(down, LEAST_DRAG);
+    return press.drags && go(event);
+  }
+  function pointerdown({ clientX, clientY, pointerType }) {
+    press = { x: clientX, y: clientY, drags: pointerType === "mouse" };
+  }
+  function pointerleave({ buttons, pointerType }) {
+    if (!buttons || pointerType !== "mouse") press = null;
+    tellValues(chart, place.ply);
+  }
+  return { click: go, pointerdown, pointermove, pointerleave };
+}
+
+function plot(chart) {
   const lines = chart.lines.map(({ plies, read, style }) => {
     const points = plies.map((ply) => `${plyToX(ply).toFixed(2)},${toY(chart, read(ply)).toFixed(1)}`);
     return svg("polyline", { points: points.join(" "), class: style });
@@ -112,7 +128,7 @@ function plot(chart) {
   const slider = { role: "slider", tabindex: 0, "aria-label": chart.title, "aria-valuemax": PLIES.at(-1) };
   return html(
     "div",
-    { class: "plot", ...slider, "aria-describedby": `${chart.id}-values`, ...listeners },
+    { class: "plot", ...slider, "aria-describedby": `${chart.id}-values`, ...chartListeners(chart) },
     svg(
       "svg",
       { height: PLOT.height },

@@ -10,9 +10,14 @@ const STOPS = {
 const LOOKS_LISTED = 4;
 const ROLLOUTS_NOTE = "Rollouts are the searches on which a value rests, whenever they were made.";
 const UNSEEN_NOTE = " Unseen is the chance that their sense misses a move; worth is what that adds to its value.";
+const NO_WORTH_NOTE = "The worth of going unseen was never worked out for this choice.";
 
+const isTried = (option) => isNumber(triedValue(option));
 const boundsText = ({ lower, upper }) => `${fixed(lower, 2)}–${fixed(upper, 2)}`;
-const replyText = ({ replies: [reply] }) => (reply ? `${reply.action} ${chance(reply.chance)}` : "none");
+const replyText = ({ reply }) => (reply ? `${reply.name} ${chance(reply.chance)}` : "none");
+// Until self-play has run, every worth is stored as 0, and no sense of the opponent's is expected.
+const hasWorths = ({ looks, options }) => Boolean(looks) || options.some(({ unseen_worth: worth }) => worth);
+const lacksWorths = (choice) => !hasWorths(choice) && choice.options.some(({ unseen_worth: worth }) => worth === 0);
 
 /** An option's bounds and value, on a scale that all options of its table share. */
 function boundsBar({ lower, value, upper }, options) {
@@ -27,31 +32,33 @@ function boundsBar({ lower, value, upper }, options) {
   );
 }
 
-function previewOption(row, option, name) {
-  const { action, value, unseen, unseen_worth: worth, replies } = option;
+function previewOption(row, option) {
+  const { action, name, value, unseen, worth, reply } = option;
   const text = [
     html("b", {}, name),
-    ` has value ${fixed(value, 3)}.`,
+    isTried(option) ? ` has value ${fixed(value, 3)}.` : " was not tried.",
     isNumber(unseen) && ` It goes unseen with chance ${chance(unseen)}.`,
     isNumber(worth) && ` Worth: ${signed(worth, 3)}.`,
-    replies?.length > 0 && ` Expected reply: ${replyText(option)}.`,
+    reply && ` Expected reply: ${replyText(option)}.`,
   ];
   showReadout(text, () => [windowMark(parseSquare(action), "preview"), arrowMark(action, "preview")]);
   row.classList.add("previewed");
 }
 
 /** The columns that these options fill, each a heading, a class and the cell of an option. */
-function columnsFor(kind, options, pieces) {
+function columnsFor(kind, options) {
   const optional = (heading, key, write) =>
     options.some((option) => isNumber(option[key])) &&
     { heading, style: heading, cell: (option) => (isNumber(option[key]) ? write(option[key]) : "–") };
+  const tried = options.filter(isTried);
+  const ifTried = (cell, otherwise) => (option) => (isTried(option) ? cell(option) : otherwise);
   return [
-    { heading: kind, style: "action", cell: ({ action }) => moveName(action, pieces) },
-    { heading: "value", style: "value", cell: ({ value }) => fixed(value, 3) },
-    { heading: "bounds", style: "muted", cell: boundsText },
-    { heading: "", style: "bar", cell: (option) => boundsBar(option, options) },
+    { heading: kind, style: "action", cell: ({ name }) => name },
+    { heading: "value", style: "value", cell: ifTried(({ value }) => fixed(value, 3), "not tried") },
+    { heading: "bounds", style: "range muted", cell: ifTried(boundsText) },
+    { heading: "", style: "bar", cell: ifTried((option) => boundsBar(option, tried)) },
     optional("unseen", "unseen", chance),
-    optional("worth", "unseen_worth", (worth) => signed(worth, 3)),
+    optional("worth", "worth", (worth) => signed(worth, 3)),
     options.some(({ replies }) => replies) && { heading: "reply", style: "reply", cell: replyText },
     { heading: "rollouts", style: "rollouts", cell: ({ rollouts }) => brief(rollouts) },
   ].filter(Boolean);
@@ -60,10 +67,15 @@ function columnsFor(kind, options, pieces) {
 /** `prefix` keeps the ids of two panels apart. */
 function choiceTable(kind, choice, pieces, live, prefix = "") {
   if (!choice) return html("p", { class: "muted" }, "The game ended before the move.");
-  const { belief, options } = choice;
-  const columns = columnsFor(kind, options, pieces);
+  const { belief } = choice;
+  const options = choice.options.map((option) => ({
+    ...option,
+    name: moveName(option.action, pieces),
+    worth: hasWorths(choice) && isTried(option) ? option.unseen_worth : null,
+  }));
+  const columns = columnsFor(kind, options);
   const row = (option, index) => {
-    const show = ({ currentTarget }) => previewOption(currentTarget, option, moveName(option.action, pieces));
+    const show = ({ currentTarget }) => previewOption(currentTarget, option);
     const cells = columns.map(({ style, cell }) => html("td", { class: style }, cell(option)));
     return html("tr", { id: `${prefix}${kind}-option-${index}`, tabindex: 0, ...pointing(show) }, cells);
   };
@@ -83,6 +95,7 @@ function choiceTable(kind, choice, pieces, live, prefix = "") {
       `Stopped after ${"seconds" in choice ? `${fixed(choice.seconds, 2)} s and ` : ""}`,
       `${counted(choice.rollouts, "unit")} of work: ${STOPS[choice.stop]}.`,
     ),
+    lacksWorths(choice) && html("p", {}, NO_WORTH_NOTE),
     choice.looks && html("p", { id: `${prefix}looks` }, looksText(choice.looks)),
   );
 }
@@ -93,14 +106,14 @@ function looksText(looks) {
   return `It expected them to sense ${listed.join(", ")}.`;
 }
 
-function likelyBoard({ fen, weight }, truth) {
+function likelyBoard({ fen, weight }, rank, truth) {
   const pieces = parseFen(fen);
   const differs = (square) => JSON.stringify(pieces[square]) !== JSON.stringify(truth[square]);
   const wrong = ONE_SIDED ? [] : SQUARES.filter(differs);
   const isTrue = !ONE_SIDED && !wrong.length;
   return html(
     "figure",
-    { class: isTrue ? "true" : "" },
+    { id: `likely-${rank}`, class: isTrue ? "true" : "", tabindex: 0 },
     drawBoard({ "aria-label": fen }, wrong.map((square) => squareMark(square, { class: "wrong" })), pieceMarks(pieces)),
     html("figcaption", {}, chance(weight), isTrue && ", true"),
   );
@@ -110,7 +123,7 @@ function shareBars(id, title, shares) {
   const bars = Object.entries(shares).map(([name, share]) =>
     html("p", {}, html("bdi", {}, name), html("meter", { value: share, "aria-label": name }), chance(share)),
   );
-  return bars.length > 0 && html("div", { id, class: "shares" }, html("h3", {}, title), bars);
+  return bars.length > 0 && html("div", { id, class: "shares", tabindex: 0 }, html("h3", {}, title), bars);
 }
 
 function drawDecisions() {
@@ -128,7 +141,7 @@ function drawDecisions() {
     "div",
     {},
     html("h3", {}, `Likeliest boards ${moment} the sense${ONE_SIDED ? "" : "; red is wrong"}`),
-    html("div", { id: "likeliest" }, choice.belief.likeliest.map((board) => likelyBoard(board, pieces))),
+    html("div", { id: "likeliest" }, choice.belief.likeliest.map((board, rank) => likelyBoard(board, rank, pieces))),
   );
   const models = html(
     "div",
@@ -137,7 +150,7 @@ function drawDecisions() {
     shareBars("minds", "How they seem to sense", turn.minds),
   );
   const tables = ["sense", "move"].map((kind) => choiceTable(kind, turn[kind], pieces, live));
-  const hasUnseen = turn.move?.options.some(({ unseen }) => isNumber(unseen));
+  const hasUnseen = turn.move?.options.some(({ unseen, unseen_worth: worth }) => isNumber(unseen ?? worth));
   const glossary = html("small", {}, ROLLOUTS_NOTE, hasUnseen && UNSEEN_NOTE);
   return refill(panel, title, tables, glossary, likeliest, models);
 }

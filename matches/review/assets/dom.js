@@ -3,12 +3,22 @@
 
 const byId = (id) => document.getElementById(id);
 
+// A browser would break these at a hyphen.
+const UNBROKEN = /([NBRQK]?[a-h][1-8]-[a-h][1-8][NBRQ]?|O-O(?:-O)?|--max-boards)/;
+
+function nodesOf(child) {
+  if (typeof child !== "string") return [child];
+  return child.split(UNBROKEN).filter(Boolean).map((text) =>
+    UNBROKEN.test(text) ? Object.assign(html("span", { class: "unbroken" }), { textContent: text }) : text,
+  );
+}
+
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else element.setAttribute(name, value);
   }
-  for (const child of children.flat(Infinity)) if (child) element.append(child);
+  for (const child of children.flat(Infinity)) if (child) element.append(...nodesOf(child));
   return element;
 }
 
@@ -21,6 +31,7 @@ function refill(element, ...children) {
   return filled(element, {}, children);
 }
 
+const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const isNumber = Number.isFinite;
 const clamp = (number, low, high) => Math.min(Math.max(number, low), high);

@@ -44,16 +44,28 @@ function parseFen(fen) {
   });
 }
 
-/** Long algebraic notation, which can also write a request that is not legal. */
-function moveName(uci, pieces, captures = false) {
+/** Whether the move takes a piece on its last square. A pawn goes aslant only to take. */
+function isCapture({ from, to }, pieces) {
+  const [files, ranks, mover] = [(to % 8) - (from % 8), (to >> 3) - (from >> 3), pieces[from]];
+  if (PIECES[mover?.type] === "pawn") return files !== 0;
+  const length = PIECES[mover?.type] === "knight" ? 1 : Math.max(Math.abs(files), Math.abs(ranks));
+  const isBlocked = SQUARES.slice(1, length).some((step) => pieces[from + (step * (to - from)) / length]);
+  return !isBlocked && Boolean(pieces[to]) && pieces[to].color !== mover?.color;
+}
+
+/** Long algebraic notation, as in matches/notation.py. It can also write a request that is not legal. */
+function moveName(uci, pieces, captures = undefined) {
   const move = parseMove(uci);
   if (!move) return uci ?? "pass";
   const type = pieces[move.from]?.type;
   if (PIECES[type] === "king" && Math.abs(move.to - move.from) === 2) return move.to > move.from ? "O-O" : "O-O-O";
   const letter = type ? LETTERS[type].toUpperCase() : "";
-  const squares = [move.from, move.to].map(squareName).join(captures ? "×" : "–");
+  const squares = [move.from, move.to].map(squareName).join((captures ?? isCapture(move, pieces)) ? "x" : "-");
   return letter + squares + move.promotion.toUpperCase();
 }
+
+/** Nothing if the option had no rollout, unless its value is certain, as that of taking the king is. */
+const triedValue = (option) => (option?.rollouts || option?.lower === option?.upper ? option?.value : undefined);
 
 /** The chance of each sense of the opponent's, by its centre: from the bot's move until that sense. */
 function expectedLooks() {

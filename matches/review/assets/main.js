@@ -36,6 +36,8 @@ const KEYS = {
   arrowdown: () => stepTurn(1),
   home: () => goTo(STEPS[0]),
   end: () => goTo(STEPS.at(-1)),
+  t: nextPoint,
+  k: () => jump("k"),
   u: () => jump("u"),
   v: () => jump("v"),
   escape: () => document.activeElement.blur(),
@@ -47,7 +49,7 @@ const KEYS_OF_LISTS = ["ArrowUp", "ArrowDown"];
 
 function onKey(event) {
   const action = KEYS[event.key.toLowerCase()];
-  if (!action || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!action || event.defaultPrevented || hasModifier(event)) return;
   if (event.target.tagName === "SELECT" && KEYS_OF_LISTS.includes(event.key)) return;
   event.preventDefault();
   action();
@@ -59,8 +61,9 @@ function drawHeadings() {
   const side = (color) => [html("i", { class: `dot ${color}` }), html("small", {}, `${capitalised(color)} `)];
   refill(byId("players"), COLORS.map((color) => html("span", {}, side(color), html("bdi", {}, nameOf(color)))));
   byId("result").textContent = resultText();
-  byId("notice").textContent = noticeText();
+  refill(byId("notice"), noticeText());
   byId("notice").hidden = !noticeText();
+  byId("basis").textContent = basisText();
   byId("look-key").hidden = !game.record?.turns.some((turn) => turn.move?.looks);
   byId("missed-key").hidden = ONE_SIDED;
 }
@@ -75,21 +78,13 @@ function wireControls() {
     button.addEventListener("click", KEYS[button.dataset.key]);
   }
   addEventListener("keydown", onKey);
-  addEventListener("hashchange", goToAddress);
-}
-
-/** The stage stays on top while the rest scrolls, so whatever Tab reaches is brought out from beneath it. */
-function keepClearOfStage() {
-  const measure = () => document.body.style.setProperty("--stage", `${byId("stage").offsetHeight}px`);
-  new ResizeObserver(measure).observe(byId("stage"));
-  addEventListener("keyup", ({ key, target }) => {
-    if (key === "Tab" && target.closest("main, aside")) target.scrollIntoView({ block: "nearest" });
-  });
+  // Unlike hashchange, this also tells of a move between two entries of the history that have one address.
+  addEventListener("popstate", goToAddress);
 }
 
 drawHeadings();
 wireControls();
-keepClearOfStage();
+wireScrolling();
 drawCharts();
 drawSidebar();
 goToAddress();

@@ -11,7 +11,11 @@ function showReadout(text, marks) {
   document.querySelector(".previewed")?.classList.remove("previewed");
 }
 
-const clearReadout = () => showReadout(html("span", { class: "muted" }, HINT), () => null);
+/** With nothing pointed at, it says why this step is a turning point, if it is one. */
+function clearReadout() {
+  const point = place.stage === "move" && POINTS.find(({ ply }) => ply === place.ply);
+  showReadout(point ? pointText(point) : html("span", { class: "muted" }, HINT), () => null);
+}
 
 /** Listeners. A finger leaves as soon as it lifts, so what it tapped stays until the next thing. */
 function pointing(show, hide = clearReadout) {

@@ -4,29 +4,38 @@ const STEPS = [
   ...PLIES.filter((ply) => game.plies[ply]).flatMap((ply) => ["sense", "move"].map((stage) => ({ ply, stage }))),
   { ply: PLIES.at(-1), stage: "end" },
 ];
-// How the reader came here: "step", "jump", "address", or the key of a group of turning points.
-let arrivedBy = "address";
 
 const addressOf = ({ ply, stage }) => (stage === "end" ? "#end" : `#${turnOf(ply)}-${moverOf(ply)}-${stage}`);
 const stepAt = (ply, stage) => STEPS.find((step) => step.ply >= ply && step.stage === stage) ?? STEPS.at(-1);
 
-function arrive(step, by) {
+/** How the reader came to this entry of the history: "step", "jump", a group's key, or nothing if by a link. */
+const arrivedBy = () => history.state?.by;
+
+function arrive(step) {
   Object.assign(place, step);
-  arrivedBy = by;
+  byId("misdirected").hidden = true;
   draw();
 }
 
 /** A run of steps is one entry in the browser's history, so Back returns to where a jump or a link had led. */
 function goTo(step, by = "jump") {
-  if (addressOf(step) !== addressOf(place)) {
-    history[by === "step" && arrivedBy === "step" ? "replaceState" : "pushState"](null, "", addressOf(step));
-    arrive(step, by);
-  } else if (by !== "step") arrivedBy = by;
+  const stays = addressOf(step) === addressOf(place);
+  if (stays && by === "step") return;
+  const replaces = stays || (by === "step" && arrivedBy() === "step");
+  history[replaces ? "replaceState" : "pushState"]({ by }, "", addressOf(step));
+  arrive(step);
 }
 
+/** An address that names no step leads to the nearest one, with a notice. */
 function goToAddress() {
-  const [, turn = 1, color, stage = "sense"] = /^#(\d+)-(white|black)-(sense|move)$/.exec(location.hash) ?? [];
-  arrive(location.hash === "#end" ? STEPS.at(-1) : stepAt(2 * (turn - 1) + (color === "black"), stage), "address");
+  const address = location.hash.toLowerCase() || addressOf(STEPS[0]);
+  const named = STEPS.find((step) => addressOf(step) === address);
+  const ply = 2 * ((/\d+/.exec(address)?.[0] ?? 1) - 1) + address.includes("black");
+  arrive(named ?? stepAt(ply, address.includes("move") ? "move" : "sense"));
+  if (named) return;
+  const [asked, shown] = [location.hash, addressOf(place)].map((text) => html("bdi", {}, text));
+  refill(byId("misdirected"), "This game has no step ", asked, ". The page shows ", shown, " instead.").hidden = false;
+  scrollTo(0, 0);
 }
 
 function stepBy(steps) {

@@ -23,23 +23,27 @@ function actionMarks() {
 
 const lookMarks = () => Object.entries(expectedLooks()).map(([name, share]) => lookMark(parseSquare(name), share));
 
-function heatMarks(square, chances, opponent) {
+/** The percentage of a missed piece is told however small it is. */
+function chanceMarks(square, chances, opponent, isMissed) {
   const heated = chances.map((probability, type) => (isHeated(type) ? probability : 0));
   const [total, likeliest] = [Math.min(sum(heated), 1), Math.max(...heated)];
   const piece = { color: opponent, type: heated.indexOf(likeliest) };
-  return [
+  const percent = total >= 0.01 ? `${Math.round(100 * total)}` : isMissed && "<1";
+  const heat = [
     total > 0 && squareMark(square, { class: "heat", opacity: 0.8 * Math.sqrt(total) }),
     likeliest >= LEAST_DRAWN && pieceMark(square, piece, 0.15 + 0.85 * likeliest),
-    total >= 0.01 && total < 0.995 && labelMark(square, `${Math.round(100 * total)}`),
+    isMissed && ringMark(square, "missed"),
   ];
+  return { heat, label: percent && total < 0.995 && labelMark(square, percent) };
 }
 
+/** For each square without a piece of this side: its `heat`, and a `label` to be drawn over all else. */
 function beliefMarks(color, chances, pieces) {
-  const isMissed = (square, piece) => isHeated(piece.type) && chances[square][piece.type] < EXPECTED;
-  return SQUARES.filter((square) => pieces[square]?.color !== color).map((square) => [
-    heatMarks(square, chances[square], otherThan(color)),
-    !ONE_SIDED && pieces[square] && isMissed(square, pieces[square]) && ringMark(square, "missed"),
-  ]);
+  const isMissed = (square, piece) =>
+    !ONE_SIDED && piece && isHeated(piece.type) && chances[square][piece.type] < EXPECTED;
+  return SQUARES.filter((square) => pieces[square]?.color !== color).map((square) =>
+    chanceMarks(square, chances[square], otherThan(color), isMissed(square, pieces[square])),
+  );
 }
 
 function squareText(square, pieces) {
@@ -56,12 +60,12 @@ function chancesText(color, chances) {
     .filter(({ probability }) => probability > 0)
     .sort((first, second) => second.probability - first.probability)
     .map(({ probability, name }) => `${name} ${chance(probability)}`);
-  return ` To ${capitalised(color)}: ${listed.join(", ")}.`;
+  return ` Reconstructed for ${capitalised(color)}: ${listed.join(", ")}.`;
 }
 
 function beliefFacts(snapshot) {
   if (!snapshot && ONE_SIDED) return "This record holds no observations";
-  if (!snapshot) return html("span", { class: "bad" }, "No board that it held fits its last move");
+  if (!snapshot) return html("span", { class: "bad" }, "No reconstructed board fits its last move");
   const truth = snapshot.truth ? chance(snapshot.truth) : html("b", { class: "bad" }, "dropped");
   const weight = !ONE_SIDED && [" · true board ", truth];
   return [html("b", {}, boardCount(snapshot)), ` · ${fixed(snapshot.entropy, 1)} bits`, weight];
@@ -74,6 +78,7 @@ function beliefView(color) {
   const title = `${capitalised(color)} could know`;
   const moments = onTurn ? { sense: "before its sense", move: "after its sense" } : {};
   const moment = place.stage === "end" ? "on the last turn" : (moments[place.stage] ?? "while it waits");
+  const marks = chances ? beliefMarks(color, chances, pieces) : [];
   const explain = (square) => [
     squareText(square, pieces),
     chances && pieces[square]?.color !== color && chancesText(color, chances[square]),
@@ -86,11 +91,12 @@ function beliefView(color) {
       `${color}-board`,
       title,
       explain,
-      chances && beliefMarks(color, chances, pieces),
+      marks.map(({ heat }) => heat),
       pieceMarks(pieces.map((piece) => piece?.color === color && piece)),
       coordinateMarks(),
       color === game.record?.color && lookMarks(),
       onTurn && actionMarks(),
+      marks.map(({ label }) => label),
     ),
     html("figcaption", {}, beliefFacts(snapshot)),
   );
@@ -100,7 +106,7 @@ function trueFacts(pieces) {
   if (ONE_SIDED) return "The true board is unknown";
   if (place.stage === "end") return resultText();
   const [mover, { best }] = [moverOf(place.ply), game.plies[place.ply]];
-  const advice = best && ` · search plays ${moveName(best, pieces, Boolean(pieces[parseMove(best).to]))}`;
+  const advice = best && ` · search plays ${moveName(best, pieces)}`;
   const value = html("b", {}, `Value ${fixed(valueFor(mover, game.values[place.ply]), 2)}`);
   return [value, ` for ${capitalised(mover)}`, advice];
 }

@@ -4,7 +4,7 @@ const boardCount = ({ boards, complete }) => (complete ? counted(boards, "board"
 const pieceName = (piece) => (piece ? `a ${piece.color} ${PIECES[piece.type]}` : "empty");
 
 function resultText() {
-  const turn = turnOf(PLIES.at(-1));
+  const turn = game.last_turn ?? turnOf(PLIES.at(-1));
   if (ONE_SIDED) {
     const bot = capitalised(game.record.color);
     const presumed = {
@@ -39,19 +39,29 @@ function oneSidedNotice() {
   return `The bot was never told how this game ended, so the true boards are unknown. This page shows ${basis}.`;
 }
 
+function basisText() {
+  if (!PLIES.some((ply) => game.plies[ply]?.before)) return "";
+  const known = game.record
+    ? "Only “What the bot weighed”, the discs and “the bot's own” value come from the bot's record."
+    : "What the players really thought is not on record.";
+  return `The beliefs are our reconstruction: what Barreleye makes of each side's observations. ${known}`;
+}
+
 const noticeText = () => `${ONE_SIDED ? oneSidedNotice() : ""} ${capNotice()}`.trim();
+
+const hasFailed = (ply) => Boolean(game.plies[ply].move?.requested && !game.plies[ply].move.taken);
 
 /** The taken move, or in a word why there is none. */
 function takenName(ply) {
   const [{ move, fen }, chosen] = [game.plies[ply], chosenOn(ply, "move")];
   if (!move) return ONE_SIDED && chosen ? `(${moveName(chosen, parseFen(fen))})` : "no move";
-  return move.requested && !move.taken ? "failed" : moveName(move.taken, parseFen(fen), move.capture !== null);
+  return hasFailed(ply) ? "failed" : moveName(move.taken, parseFen(fen), move.capture !== null);
 }
 
 /** To follow "White's". */
 function moveNoun(ply) {
   const { move, fen } = game.plies[ply];
-  return move?.requested && !move.taken ? `failed try at ${moveName(move.requested, parseFen(fen))}` : takenName(ply);
+  return hasFailed(ply) ? `failed try at ${moveName(move.requested, parseFen(fen))}` : takenName(ply);
 }
 
 function captureText({ taken, capture }, pieces) {
@@ -69,7 +79,7 @@ function moveText(ply) {
   if (!move) return "does not move: the game is over";
   if (!move.requested) return "passes";
   const requested = moveName(move.requested, pieces);
-  if (!move.taken) return `requests ${requested}, which fails`;
+  if (hasFailed(ply)) return `requests ${requested}, which fails`;
   const verb = move.taken.startsWith(move.requested) ? "plays" : `requests ${requested} and gets`;
   return `${verb} ${takenName(ply)}${captureText(move, pieces)}`;
 }

@@ -6,7 +6,8 @@ import pytest
 from bot.settings import Settings
 from matches.replay.reading import GameFileError, read_any_game, read_game
 from matches.review import analysis
-from matches.review.turning_points import falls, shocks, underweighted
+from matches.review.turning_points import falls, king_lost, shocks, underweighted
+from tests import scripted_games
 
 UNIFORM = Settings(opponent_model="uniform")
 
@@ -46,6 +47,19 @@ def test_the_largest_fall_is_the_move_that_left_the_king_to_be_taken(analysed):
     assert next(point["ply"] for point in analysed["points"] if point["kind"] == "fall") == 7
 
 
+@pytest.mark.parametrize(
+    ("script", "points"),
+    [
+        ("e2e4 f7f6 d1h5 a7a6 h5e8", [("stayed_in_check", 3)]),
+        ("e2e4 a7a6 d1h5 f7f6 h5e8", [("moved_into_check", 3)]),
+        ("e2e4 f7f6 d1h5 a7a6", []),
+    ],
+)
+def test_the_move_that_lost_the_king_is_a_turning_point(tmp_path, script, points):
+    game = read_game(scripted_games.saved(tmp_path, game=scripted_games.scripted(script)) / "game.json")
+    assert [(point["kind"], point["ply"]) for point in king_lost(game.plies)] == points
+
+
 def test_a_long_game_gets_a_lower_cap(scripted, monkeypatch):
     monkeypatch.setattr(analysis, "BOARDS_PER_GAME", 90)
     capped = analysis.analyse(read_game(scripted), UNIFORM)
@@ -66,8 +80,10 @@ def test_a_dropped_board_ranks_first_and_counts_once():
 def test_a_shock_is_a_fall_in_the_bots_own_value(recorded):
     record = read_game(recorded).record
     for turn, value in zip(record.turns, [0.5, 0.7, 0.3, 0.3], strict=True):
-        turn.move.options[0].value = value
+        turn.move.options[0].value, turn.move.options[0].rollouts = value, 1
     assert shocks(record, 8) == [{"kind": "shock", "ply": 5, "size": 0.4}]
+    record.turns[2].move.options[0].rollouts = 0
+    assert shocks(record, 8) == []
 
 
 def test_the_bots_own_observations_give_the_beliefs_that_the_history_gives(recorded, timed_out):

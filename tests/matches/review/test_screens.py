@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from tests.support import chromium_only
+
 SIZES = [(390, 664), (768, 1024), (1180, 820), (1366, 768)]
 every_size = pytest.mark.parametrize("size", SIZES, ids=str)
 # Firefox is slow to drive, so it points on the smallest and the largest screen only.
@@ -22,7 +24,10 @@ FLAWS = """() => {
   for (const owner of document.querySelectorAll(".board, .bounds, select, meter")) {
     things.push({ owner, box: owner.getBoundingClientRect(), name: owner.outerHTML.slice(0, 40) });
   }
-  const shown = things.filter(({ box }) => box.width);
+  const list = document.getElementById("turns");
+  const { top, bottom } = list.getBoundingClientRect();
+  const isScrolledAway = ({ owner, box }) => list.contains(owner) && (box.top < top || box.bottom > bottom);
+  const shown = things.filter((thing) => thing.box.width && !isScrolledAway(thing));
   const shared = (a, b, low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]);
   return shown.flatMap(({ owner, box, name }, index) => {
     const frame = owner.closest("button, .options, .card, body").getBoundingClientRect();
@@ -56,7 +61,7 @@ def in_sight(page, *selectors):
     return all(page.locator(selector).evaluate(IN_SIGHT) for selector in selectors)
 
 
-@every_size
+@pytest.mark.parametrize("size", [(320, 568), *SIZES], ids=str)
 def test_nothing_overlaps_or_is_cut_off(show, crowded, timed_out, size):
     for game in (timed_out, crowded):
         page = show(game, at="#3-black-sense", size=size)
@@ -88,7 +93,7 @@ def test_pointing_shows_chances_previews_and_values_with_the_board_in_sight(show
         assert in_sight(page, "#forward", "#black-board", "#readout")
 
     point_at('#black-view .target[data-square="e4"]')
-    assert re.search(r"^e4 is .* To Black: .*pawn [\d.]+%", page.inner_text("#readout"))
+    assert re.search(r"^e4 is .* Reconstructed for Black: .*pawn [\d.]+%", page.inner_text("#readout"))
     point_at("#later")
     assert page.inner_text("#caption").startswith("Turn 2, Black")
     point_at("#sense-option-1")
@@ -120,15 +125,72 @@ def test_tab_brings_everything_into_sight(show, crowded, size):
     assert page.evaluate("document.activeElement.dataset.ply") == "3"
 
 
+@pytest.mark.parametrize("size", [(375, 553), (390, 664), (1366, 633)], ids=str)
+def test_paging_shows_every_part_whole(show, crowded, size):
+    page = show(crowded, at="#2-black-move", size=size)
+    parts = page.locator("#likeliest .board, .options tr, .shares p, .plot, .legend")
+    for key in ("PageDown", "PageUp"):
+        seen, places = set(), []
+        while (place := page.evaluate("scrollY")) not in places:
+            places.append(place)
+            shown = parts.evaluate_all(f"(parts) => parts.map({IN_SIGHT})")
+            seen |= {number for number, is_shown in enumerate(shown) if is_shown}
+            page.keyboard.press(key)
+        assert len(seen) == parts.count() and len(places) < 20
+
+
+@chromium_only
+def test_tab_shows_the_likeliest_boards_in_a_low_window(show, crowded):
+    page = show(crowded, at="#2-black-sense", size=(1366, 633))
+    page.locator("#move-options tbody tr").last.focus()
+    page.keyboard.press("Tab")
+    assert in_sight(page, "#likely-0", "#black-board")
+
+
+@chromium_only
+def test_a_touch_on_a_chart_scrolls_the_page_unless_it_goes_sideways(show, scripted):
+    page = show(scripted, at="#1-white-sense", size=(390, 664))
+    screen, plot = page.context.new_cdp_session(page), page.locator("#size-chart .plot")
+
+    def swipe(across, down):
+        """Whether it scrolled the page, and the step that is shown then."""
+        plot.evaluate("(element) => element.scrollIntoView({ block: 'nearest' })")
+        box, before = plot.bounding_box(), page.evaluate("scrollY")
+        for tenth in range(11):
+            point = {"x": 200 + across * tenth / 10, "y": box["y"] + 50 + down * tenth / 10}
+            screen.send(
+                "Input.dispatchTouchEvent", {"type": "touchMove" if tenth else "touchStart", "touchPoints": [point]}
+            )
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        return page.evaluate("scrollY") != before, page.evaluate("location.hash")
+
+    assert swipe(160, 5) == (False, "#5-white-move")
+    assert swipe(-20, -60) == (True, "#5-white-move")
+
+
+@chromium_only
+def test_a_small_phone_has_room_to_read_and_a_button_for_the_turning_points(show, scripted):
+    page = show(scripted, size=(375, 553))
+    plies = sorted(set(page.locator("#points button").evaluate_all("(all) => all.map((one) => +one.dataset.ply)")))
+    page.evaluate("scrollTo(0, 700)")
+    readout = page.locator("#readout").bounding_box()
+    assert readout["y"] + readout["height"] < 553 / 3 and in_sight(page, "#point", "#readout")
+    for ply in [*plies, plies[0]]:
+        page.tap("#point")
+        assert page.get_attribute("#turns [aria-current]", "data-ply") == str(ply)
+        assert in_sight(page, ".chosen .board")
+
+
 def test_the_arrows_explore_a_board_until_it_is_left(show, scripted):
     page = show(scripted, at="#1-black-sense")
     page.focus("#black-board")
     for key in ("ArrowUp", "ArrowLeft", "f"):
         page.keyboard.press(key)
-    assert page.inner_text("#readout") == "d5 is empty. To Black: empty 100%."
+    assert page.inner_text("#readout") == "d5 is empty. Reconstructed for Black: empty 100%."
     for key in ("Escape", "ArrowRight"):
         page.keyboard.press(key)
-    assert page.inner_text("#caption") == "Turn 1, Black plays a7–a6."
+    assert page.inner_text("#caption") == "Turn 1, Black plays a7-a6."
 
 
 def test_a_phone_shows_the_movers_board_unless_another_is_chosen(show, scripted):
