@@ -57,8 +57,7 @@ def _short_names(games: list[str]) -> list[str]:
 
 
 def _row(name: str, loss: dict[str, Any]) -> list[object]:
-    """A game that no move decided may have no step for its last turn, so its link leads to the end."""
-    step = f"{loss['turn']}-{loss['color']}-move" if loss["evidence"] else "end"
+    step = f"{loss['turn']}-{loss['color']}-move"
     game = Link(name, Path(loss["review"]), step) if loss["review"] else name
     return [game, loss["color"].title(), loss["opponent"] or "-", loss["turn"], loss["cause"], loss["detail"]]
 

@@ -13,7 +13,6 @@ from matches.progress import progress
 from matches.replay.following import opponent_of
 from matches.replay.one_side import SeenTurn, Side, side_of
 from matches.replay.reading import OneSidedGame, RecordedGame
-from matches.replay.scores import last_turn
 from matches.review.knowledge import views
 from matches.review.turning_points import falls, king_lost, shocks, underweighted
 from matches.review.verdicts import verdicts
@@ -76,12 +75,10 @@ def _whole_game(game: RecordedGame, settings: Settings, by_side: BySide) -> dict
     ]
     values = [verdict.value for verdict in judged]
     sensed = [followed[number]["after"] for number in range(len(plies))]
-    gave_up = game.winner is not None and game.plies[-1].board_after().king(not game.winner) is not None
     return {
         "names": {"white": game.white_name, "black": game.black_name},
         "winner": None if game.winner is None else chess.COLOR_NAMES[game.winner],
         "reason": game.win_reason,
-        "last_turn": last_turn(game, not game.winner) if gave_up else (len(plies) + 1) // 2,
         "plies": plies,
         "end": game.plies[-1].board_after().board_fen(),
         "values": values,

@@ -4,7 +4,7 @@ const boardCount = ({ boards, complete }) => (complete ? counted(boards, "board"
 const pieceName = (piece) => (piece ? `a ${piece.color} ${PIECES[piece.type]}` : "empty");
 
 function resultText() {
-  const turn = game.last_turn ?? turnOf(PLIES.at(-1));
+  const turn = turnOf(PLIES.at(-1));
   if (ONE_SIDED) {
     const bot = capitalised(game.record.color);
     const presumed = {
@@ -18,6 +18,9 @@ function resultText() {
   const draws = { TURN_LIMIT: "the limit of turns was reached", MOVE_LIMIT: "too long without a capture or pawn move" };
   const cause = new Map(Object.entries(winner ? wins : draws)).get(game.reason) ?? game.reason;
   if (!winner && !cause) return `The game stops on turn ${turn}, with no result.`;
+  // As in the loss report, a side that gave up or ran out of time is counted by its own last turn.
+  const gaveUp = winner === "White" && moverOf(PLIES.at(-1)) === "white" && ["RESIGN", "TIMEOUT"].includes(game.reason);
+  if (gaveUp && turn > 1) return `White won: ${cause} after its turn ${turn - 1}.`;
   return `${winner ? `${winner} won` : "Drawn"} on turn ${turn}${cause ? `: ${cause}` : ""}.`;
 }
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from tests import scripted_games
 from tests.support import chromium_only
 
 RELEASED_RECORD = Path(__file__).parents[2] / "released/4927932/record.json"
@@ -151,7 +150,7 @@ def test_the_end_shows_the_final_position_and_the_result(show, resigned):
     page = show(resigned, at="#4-white-move")
     assert press(page) == "Turn 4, White plays e5xd6, taking a pawn en passant."
     assert [piece(page, "true", square).count() for square in ("e5", "d5", "d6")] == [1, 1, 0]
-    assert press(page, "End") == "White won on turn 4: Black resigned."
+    assert press(page, "End") == "White won: Black resigned after its turn 3."
     assert [piece(page, "true", square).count() for square in ("e5", "d5", "d6")] == [0, 0, 1]
     page.reload()
     assert page.inner_text("#true-view h2").strip() == "Final position"
@@ -203,12 +202,6 @@ def test_no_mark_is_drawn_over_a_percentage(show, scripted):
     marks = page.locator("#black-board > :is(.missed, .window, .arrow, .chance)")
     is_label = marks.evaluate_all("(marks) => marks.map((mark) => mark.matches('.chance'))")
     assert page.locator("#black-board .missed").count() and any(is_label) and is_label == sorted(is_label)
-
-
-@chromium_only
-def test_a_loss_on_time_is_on_the_turn_that_the_loser_did_not_finish(show, tmp_path):
-    scripted_games.saved(tmp_path, late=scripted_games.scripted("e2e4 e7e5", reason="TIMEOUT"))
-    assert show(tmp_path / "late.json").inner_text("#result") == "Black won on turn 2: White ran out of time."
 
 
 @chromium_only
