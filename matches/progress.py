@@ -8,6 +8,8 @@ from typing import Any
 
 from tqdm import tqdm
 
+from matches.text import printable
+
 SECONDS_BETWEEN_LINES = 10
 GAMES_FORMAT = "{n_fmt}/{total_fmt} {unit} |{bar:12}| {remaining} left{postfix}"
 
@@ -40,7 +42,7 @@ class _Lines(tqdm):
 
 def progress(items: Iterable[Any] | None = None, label: str | None = None, **options: Any) -> "tqdm[Any]":
     """A `tqdm`, with its options: iterate over it, or use it as a context and call `update`."""
-    options |= {"iterable": items, "desc": label}
+    options |= {"iterable": items, "desc": label and printable(label)}
     if sys.stderr.isatty():
         return tqdm(**options)
     options["delay"] = 0

@@ -3,18 +3,27 @@
 import io
 import itertools
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bot.parts import make_evaluator
+from bot.settings import Settings
+from matches.replay.following import without_fallback
 from matches.replay.players import Seat
-from matches.training.watching import watch
+from matches.text import printable
+from matches.training.watching import is_fitted, watch
+from opponent_models.catalogue import fit_named, load_opponent
 from opponent_models.model_file import Fit
 from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.rules.convert import pack_boards
+from tree_builder.rules.move_lists import list_choices
 
 BINS = (0.0, 0.03, 0.08, 0.2, 1.0)
 ENOUGH_MOVES, DRAWN_RANGE = 100, (0.004, 0.7)
 SIGNATURE = "barreleye calibrate"
+SIGNED_IN = {"png": "Software", "svg": "Creator", "pdf": "Creator"}  # by format, the key of its metadata
 
 
 class Gain(NamedTuple):
@@ -24,13 +33,29 @@ class Gain(NamedTuple):
     check: bool  # the move that was answered gave one
 
 
-def gains(seats: Iterable[Seat], fit: Fit, evaluator: Evaluator) -> Iterator[Gain]:
-    """Worked out on the true boards. A reply that could take the king is left out."""
-    for _, game, color in seats:
-        for reply in watch(game, color, fit, evaluator):
-            if reply.expectation and not game.plies[reply.ply].board.was_into_check():
-                by_habit = reply.expectation.best * reply.expectation.sources[0, 0]
-                yield Gain(reply.predicted, reply.given, by_habit, reply.to_check)
+def _gains(seat: Seat, settings: Settings, fit: Fit, evaluator: Evaluator) -> Iterator[Gain]:
+    name = settings.opponent_model
+    plain = None if is_fitted(name) else load_opponent(name, evaluator, settings.temperature)
+    for reply in watch(seat.game, seat.color, fit, evaluator, mixed=name != "fitted"):
+        board, expected = seat.game.plies[reply.ply].board, reply.expectation
+        if not expected or board.was_into_check():
+            continue
+        predicted, by_habit = reply.predicted, expected.best * expected.sources[0, 0]
+        if plain:
+            boards = pack_boards([board])
+            chances = plain.joint(boards, list_choices(boards)).sum(axis=1)
+            predicted = by_habit = expected.best * float(chances @ expected.losses)
+        yield Gain(predicted, reply.given, by_habit, reply.to_check)
+
+
+def gains(seats: Iterable[Seat], settings: Settings) -> list[Gain]:
+    """Under the settings' opponent model, on the true boards. A reply that could take the king is left out.
+
+    A model of moves alone predicts the mean of what the replies give away, by its chances of them.
+    """
+    fit, evaluator = fit_named(settings.opponent_model), make_evaluator(settings)
+    with without_fallback(settings):
+        return [gain for seat in seats for gain in _gains(seat, settings, fit, evaluator)]
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:
@@ -48,8 +73,8 @@ def calibration(found: list[Gain]) -> dict[str, Any]:
     return {"moves": len(found), **correlations, "bins": bins}
 
 
-def draw_calibration(players: dict[str, dict[str, Any]]) -> bytes:
-    """A PNG image with a panel for each player."""
+def draw_calibration(players: dict[str, dict[str, Any]], form: str) -> bytes:
+    """An image with a panel for each player. `form` is one of SIGNED_IN."""
     from matplotlib.figure import Figure
 
     figure = Figure((3.4 * len(players), 3.6), layout="constrained")
@@ -65,7 +90,8 @@ def draw_calibration(players: dict[str, dict[str, Any]]) -> bytes:
         axes.set(
             xscale="log", yscale="log", xlim=DRAWN_RANGE, ylim=DRAWN_RANGE, xlabel="predicted gain", ylabel="real gain"
         )
-        axes.set_title(f"{name}, {figures['moves']:,} moves", parse_math=False)
+        title = f"{printable(name)}, {figures['moves']:,} moves\nmodel: {printable(Path(figures['model']).name)}"
+        axes.set_title(title, parse_math=False)
     figure.axes[0].legend(frameon=False, fontsize="small")
-    figure.savefig(image := io.BytesIO(), format="png", dpi=90, metadata={"Software": SIGNATURE})
+    figure.savefig(image := io.BytesIO(), format=form, dpi=90, metadata={SIGNED_IN[form]: SIGNATURE})
     return image.getvalue()

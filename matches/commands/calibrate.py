@@ -10,12 +10,13 @@ import click
 from matches.arena.options import plain_errors
 from matches.outputs import Kind, claimed, force_option
 from matches.progress import progress
+from matches.text import printable
 
 
 def _report(players: dict[str, dict[str, Any]], unreadable: int) -> str:
     lines = []
     for name, figures in players.items():
-        lines.append(f"{name}: {figures['moves']} replies")
+        lines.append(printable(f"{name}, under the model {figures['model']}: {figures['moves']} replies"))
         if None not in (both := (figures["correlation"], figures["correlation_by_habit"])):
             lines[-1] += "; correlation {:.2f}, and {:.2f} for the move models alone".format(*both)
         lines.append("  After  Predicted in   Moves  Predicted   Real")
@@ -29,22 +30,25 @@ def _report(players: dict[str, dict[str, Any]], unreadable: int) -> str:
 @click.option(
     "--player", "players", multiple=True, required=True, metavar="NAME", help="Whose replies. May be repeated."
 )
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Also draw the bins, as a PNG image.")
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="Also draw the bins, as a .png, .svg or .pdf image."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @force_option
 def command(games: tuple[Path, ...], players: tuple[str, ...], out: Path | None, as_json: bool, force: bool) -> None:
     """Compare what a player's replies were predicted to give away with what they gave.
 
-    GAMES are as for `fit`. The model is the fitted one that BARRELEYE_CONFIG names, or else the shipped one.
+    GAMES are as for `fit`. The model is the one that the settings in BARRELEYE_CONFIG give for each player.
     """
-    from bot.parts import make_evaluator
-    from matches.benchmarks.calibration import SIGNATURE, calibration, draw_calibration, gains
+    from matches.benchmarks.calibration import SIGNATURE, SIGNED_IN, calibration, draw_calibration, gains
     from matches.extras import needing
-    from matches.replay.players import seats_of
+    from matches.replay.players import seats_of, settings_against
     from matches.replay.reading import GameFiles
     from matches.user_settings import user_settings
-    from opponent_models.catalogue import fit_named
 
+    form = out.suffix.lower().removeprefix(".") if out else ""
+    if out and form not in SIGNED_IN:
+        raise click.BadParameter("it must end in .png, .svg or .pdf.", param_hint="--out")
     with plain_errors("Stopped. Nothing was written."), contextlib.ExitStack() as stack:
         if out:
             with needing("plots", "--out"):
@@ -52,17 +56,15 @@ def command(games: tuple[Path, ...], players: tuple[str, ...], out: Path | None,
             kind = Kind("a calibration figure", lambda path: SIGNATURE.encode() in path.read_bytes())
             output = stack.enter_context(claimed(out, kind, force))
         files, settings = GameFiles(games), user_settings()
-        seats, fit, evaluator = seats_of(files, players), fit_named(settings.opponent_model), make_evaluator(settings)
-        figures = {}
+        if out:
+            files.spare(out)
+        seats, figures = seats_of(files, players), {}
         for name in players:
             own = progress([seat for seat in seats if seat.is_of(name)], name, unit=" games", delay=1)
-            figures[name] = calibration(list(gains(own, fit, evaluator)))
+            against = settings_against(settings, files.names_of(name))
+            figures[name] = {"model": against.opponent_model, **calibration(gains(own, against))}
         if out:
-            output.write(draw_calibration(figures))
-    click.echo(
-        json.dumps({"players": figures, "unreadable": files.unreadable})
-        if as_json
-        else _report(figures, files.unreadable)
-    )
+            output.write(draw_calibration(figures, form))
+    click.echo(json.dumps({"players": figures, **files.left_out}) if as_json else _report(figures, files.unreadable))
     if files.unreadable:
         raise SystemExit(1)

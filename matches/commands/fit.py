@@ -11,7 +11,9 @@ from matches.arena.options import Number, plain_errors
 from matches.outputs import Kind, claimed, force_option
 
 
-def _report(figures: dict[str, Any], out: Path) -> str:
+def _report(figures: dict[str, Any], out: Path, players: tuple[str, ...]) -> str:
+    from matches.training.comparison import advice_text, verdict_text
+
     lines = [f"Fitted {figures['moves']} moves of {figures['games']} games; {figures['unreadable']} files unreadable"]
     if bits := figures["held_out_bits"]:
         lines.append(
@@ -24,7 +26,8 @@ def _report(figures: dict[str, Any], out: Path) -> str:
             f"A sense costs {bits['fitted']:.3f} bits; {bits['shipped']:.3f} under the shipped fit"
             f" and {bits['table']:.3f} by a table of squares"
         )
-    return "\n".join([*lines, f"Wrote {out}. Name it in the setting `opponent_model`."])
+    comparison = figures["comparison"]
+    return "\n".join([*lines, f"Wrote {out}", verdict_text(comparison), advice_text(comparison, out, players)])
 
 
 @click.command()
@@ -51,9 +54,11 @@ def command(
     """Fit an opponent model to the senses and moves of recorded games.
 
     GAMES are game files, folders or zip archives. A bad file is named and the rest go on; the exit status is then 1.
+    The fit starts from the shipped one and is judged against it, whichever model the settings name.
     """
-    from matches.replay.players import seats_of
+    from matches.replay.players import seats_of, settings_against
     from matches.replay.reading import GameFiles
+    from matches.training.comparison import compare
     from matches.training.hold_out import split
     from matches.training.opponent import Fitter
     from matches.user_settings import user_settings
@@ -65,7 +70,8 @@ def command(
         plain_errors("Stopped. Nothing was written."),
         claimed(out, Kind("an opponent model", load_fit), force) as output,
     ):
-        files, fitter = GameFiles(games), Fitter(user_settings())
+        settings, files = user_settings(), GameFiles(games)
+        fitter = Fitter(settings_against(settings, files.names_of(players[0]) if len(players) == 1 else []))
         training, held_out = split(seats_of(files, players), hold_out)
         fit = fitter.fit(training, blank_fit() if from_scratch else shipped_fit())
         scores = fitter.score(held_out, fit) if held_out else {}
@@ -74,13 +80,14 @@ def command(
     figures = {
         "games": len({seat.path for seat in training}),
         "moves": fitter.moves,
-        "unreadable": files.unreadable,
-        "held_out": list(dict.fromkeys(str(seat.path) for seat in held_out)),
+        **files.left_out,
+        "held_out": sorted({str(seat.path) for seat in held_out}),
         "held_out_moves": 0,
         "held_out_bits": None,
         "held_out_sense_bits": None,
+        "comparison": compare([]),
         **scores,
     }
-    click.echo(json.dumps(figures) if as_json else _report(figures, out))
+    click.echo(json.dumps(figures) if as_json else _report(figures, out, players))
     if files.unreadable:
         raise SystemExit(1)

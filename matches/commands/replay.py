@@ -2,6 +2,7 @@
 
 import json
 import statistics
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,14 +10,16 @@ import click
 
 from matches.arena.options import plain_errors
 from matches.progress import progress
+from matches.text import printable
 
 if TYPE_CHECKING:
     from matches.replay.following import Tracking
 
 
-def _report(games: int, unreadable: int, tracking: "Tracking") -> str:
+def _report(games: int, unreadable: int, tracking: "Tracking", models: Counter[str]) -> str:
     lines = [
         f"{games} games followed from {tracking.sides} sides; {unreadable} unreadable",
+        *(printable(f"Opponent model: {name}, for {sides} of them") for name, sides in sorted(models.items())),
         f"The true board was held on {tracking.turns_held} of {tracking.turns} turns",
         f"{tracking.sides_lost} sides lost it, {tracking.losses} times in all",
     ]
@@ -43,20 +46,30 @@ def command(paths: tuple[Path, ...], players: tuple[str, ...], as_json: bool) ->
     named and the rest go on; the exit status is then 1.
     """
     from matches.replay.following import Tracking, truth_weights
-    from matches.replay.players import each_seat
+    from matches.replay.players import each_seat, settings_against
     from matches.replay.reading import GameFiles
     from matches.user_settings import user_settings
 
     with plain_errors("Stopped."):
         settings, files, tracking = user_settings(), GameFiles(paths), Tracking()
-        followed = set()
-        for path, game, color in each_seat(files, players):
+        followed, models = set(), Counter[str]()
+        for seat in each_seat(files, players):
+            (path, game, color), against = seat, settings_against(settings, seat.opponent.names)
             followed.add(path)
-            weights = truth_weights(game, color, settings)
+            models[against.opponent_model] += 1
+            weights = truth_weights(game, color, against)
             tracking.add_side(list(progress(weights, path.name, total=len(game.plies) // 2, leave=False, delay=5)))
 
-    games, unreadable = len(followed), files.unreadable
-    totals = {"games": games, "unreadable": unreadable, "sides": tracking.sides, "truth_lost": tracking.sides_lost}
-    click.echo(json.dumps(totals | {"bits": tracking.bits}) if as_json else _report(games, unreadable, tracking))
-    if unreadable:
+    if not followed and not files.unreadable:
+        raise click.ClickException("there is no game with a history to follow")
+    figures = {
+        "games": len(followed),
+        **files.left_out,
+        "sides": tracking.sides,
+        "models": models,
+        "truth_lost": tracking.sides_lost,
+        "bits": tracking.bits,
+    }
+    click.echo(json.dumps(figures) if as_json else _report(len(followed), files.unreadable, tracking, models))
+    if files.unreadable:
         raise SystemExit(1)

@@ -50,8 +50,9 @@ def command(
 ) -> None:
     """Give the score of one side, and for each of its losses the turn that decided it and the cause.
 
-    PATHS are match folders, folders of decision records or other games, or zip archives of them. The settings come
-    from BARRELEYE_CONFIG. A bad file is named and the rest go on; the exit status is then 1.
+    PATHS are match folders, folders of decision records or other games, or zip archives of them. The settings are
+    those that played, if the games store them, and otherwise come from BARRELEYE_CONFIG. A bad file is named and the
+    rest go on; the exit status is then 1.
     """
     from matches.replay.reading import GameFiles
     from matches.report.entries import entries_of, read_entries
@@ -62,24 +63,21 @@ def command(
     from matches.user_settings import user_settings
 
     with plain_errors("Stopped."), contextlib.ExitStack() as stack:
-        settings, sources = user_settings(), [GameFiles(each) for each in (paths, records) if each]
+        settings, files = user_settings(), GameFiles(paths, records)
         if out:
-            for files in sources:
-                files.spare(out)
+            files.spare(out)
             output = stack.enter_context(claimed(out, INDEX, force))
             change = stack.enter_context(changing(output.path.parent))
-        games, *beside = map(read_entries, sources)
-        if not (entries := entries_of(games, player)):
+        if not (entries := entries_of(read_entries(files), player)):
             raise click.ClickException("there is no readable game of that side to report")
-        pages = ReviewPages(output, [each.file.path for each in lost_among(entries)], force, change) if out else None
-        unreadable = sum(files.unreadable for files in sources)
-        method = Method(settings, max_boards, workers, beside[0] if beside else [], pages, rise)
-        figures = findings(entries, unreadable, method)
+        pages = ReviewPages(output, [each.path for each in lost_among(entries)], force, change) if out else None
+        method = Method(settings, max_boards, workers, pages, rise)
+        figures = findings(entries, files.left_out, method)
         sheet = report_sheet(figures)
         click.echo(json.dumps(figures) if as_json else as_text(*sheet))
         if pages:
             pages.write_index(as_page(*sheet))
     if out:
         click.echo(f"Wrote {out}", err=True)
-    if unreadable:
+    if files.unreadable:
         raise SystemExit(1)

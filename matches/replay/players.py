@@ -1,5 +1,7 @@
 """Picks players out of recorded games by name, as every `--player` does."""
 
+import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -7,19 +9,40 @@ from typing import NamedTuple
 import chess
 import click
 
+from bot.names import folded
+from bot.settings import Settings
 from matches.replay.reading import GameFiles, RecordedGame
 
 NAMES_LISTED = 30
 
 
-def folded(name: str | None) -> str:
-    """Two names are one player's if this is the same."""
-    return (name or "").strip().casefold()
-
-
 def listed(names: Iterable[str | None]) -> str:
     """For an error message."""
     return ", ".join(map(repr, sorted(set(filter(None, names)))[:NAMES_LISTED])) or "none"
+
+
+def commonest(names: Iterable[str | None]) -> str | None:
+    """Whatever their order. Of two that are as common, one without spaces around it."""
+    counts = Counter(filter(None, names))
+    return min(counts, key=lambda name: (-counts[name], name != name.strip(), name), default=None)
+
+
+def spellings(names: Iterable[str | None]) -> dict[str, str | None]:
+    """By each player's folded name, in order: what to call it."""
+    ordered = sorted(names, key=folded)
+    return {key: commonest(group) for key, group in itertools.groupby(ordered, folded)}
+
+
+def is_called(player: str, name: str | None, aliases: Iterable[str], opponent: str | None) -> bool:
+    """Of one seat. A name from another file of the game counts unless it is the opponent's in this one."""
+    wanted = folded(player)
+    return folded(name) == wanted or (folded(opponent) != wanted and wanted in map(folded, aliases))
+
+
+def settings_against(settings: Settings, names: Iterable[str | None]) -> Settings:
+    """Against a player who has all these names: by the table of the first that has one."""
+    tables = set(map(folded, settings.opponents))
+    return settings.against(next((name for name in names if name and folded(name) in tables), None))
 
 
 def check_players(players: Iterable[str], names: set[str | None]) -> None:
@@ -39,16 +62,25 @@ class Seat(NamedTuple):
     def name(self) -> str | None:
         return self.game.white_name if self.color else self.game.black_name
 
+    @property
+    def names(self) -> list[str | None]:
+        """First the one that its opponent was told."""
+        return [self.game.told_names[self.color], self.name, *self.game.aliases[self.color]]
+
+    @property
+    def opponent(self) -> "Seat":
+        return self._replace(color=not self.color)
+
     def is_of(self, player: str) -> bool:
-        return folded(self.name) == folded(player)
+        return is_called(player, self.name, self.game.aliases[self.color], self.opponent.name)
 
 
 def each_seat(games: Iterable[tuple[Path, RecordedGame]], players: Sequence[str]) -> Iterator[Seat]:
     """Those of the named players, or of everyone if none is named. A name that no game has is refused at the end."""
-    names = set()
+    names: set[str | None] = set()
     for path, game in games:
         for seat in (Seat(path, game, color) for color in chess.COLORS):
-            names.add(seat.name)
+            names.update([seat.name, *game.aliases[seat.color]])
             if not players or any(map(seat.is_of, players)):
                 yield seat
     check_players(players, names)

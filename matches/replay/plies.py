@@ -68,7 +68,7 @@ def _agree(lengths: Iterable[tuple[int, int]], plies: int) -> bool:
     return all(each == ((plies + 1) // 2, plies // 2) for each in lengths)
 
 
-def _count_plies(history: History) -> int:
+def count_plies(history: History) -> int:
     """The sides alternate, and only the last ply may lack its move."""
     of_moves = (history.requested_moves, history.taken_moves, history.capture_squares, history.fens_before_move)
     sense_lengths = [history.senses.lengths, history.sense_results.lengths]
@@ -107,7 +107,7 @@ def _checked_ply(history: History, board: chess.Board, number: int) -> Ply:
 
 def checked_plies(history: History) -> list[Ply]:
     """Raises ValueError with the cause. The boards come from the moves, because older FENs omit en passant squares."""
-    length, plies = _count_plies(history), []
+    length, plies = count_plies(history), []
     board = starting_board(next(iter(history.fens_before_move.white), chess.STARTING_FEN))
     for number in range(length):
         try:

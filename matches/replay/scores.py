@@ -24,10 +24,8 @@ def outcome_of(game: RecordedGame, color: chess.Color) -> Outcome:
 
 
 def last_turn(game: RecordedGame, color: chess.Color) -> int:
-    """From 1: the one in which the side ran out of time or resigned, if it did. That turn may have left no ply."""
-    plies = game.plies
-    is_to_move = bool(plies and plies[-1].move and plies[-1].board.turn != color)
-    return max(len(plies[not color :: 2]) + is_to_move, 1)
+    """The side's last on record, from 1, as the review numbers it. A turn that ended before its sense left no trace."""
+    return max(len(game.plies[not color :: 2]), 1)
 
 
 class Score:

@@ -1,101 +1,119 @@
 """Finds the game files that a path stands for: itself, or those in a folder or a zip archive."""
 
-import contextlib
+# Path's own tests raise for a name that is too long, or a folder that may not be entered.
+# ruff: noqa: PTH112, PTH113
+
 import functools
-import lzma
-import zipfile
-import zlib
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from os.path import isdir, isfile, realpath
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
-import pydantic_core
+from matches.replay.archives import is_wanted, is_zip, members_of
+from matches.replay.files import File, failing, on_disk
+from matches.replay.runs import DESCRIPTIONS, Place, Run, run_described_by
 
-LARGEST_FILE_MB = 32
-# What `match`, `tournament`, `rehearse` and `tune` put at the top of their folders.
-DESCRIPTIONS = ("match.json", "study.json")
-# The last is for a password, and for a kind of compression that Python lacks.
-ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
+OTHER_ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", ".zst")
 
 
 class GameFile(NamedTuple):
-    path: Path  # for a member of an archive: the archive's path, continued by the member's name
-    open: Callable[[], IO[bytes]]
-    # For a game in the folder of a match: the match's description, and this game's file in results/.
-    description: "GameFile | None" = None
-    result: "GameFile | None" = None
+    file: File
+    place: Place | None = None  # if it is one of a run's numbered games
+    may_be_other: bool = False  # it lies elsewhere in a run's folder, where a file that is no game is no fault
 
-    def text(self) -> str:
-        """Raises ValueError with the cause. Never reads past the limit, whatever size the file claims."""
-        try:
-            with self.open() as file:
-                content = file.read(LARGEST_FILE_MB * 2**20 + 1)
-            if len(content) > LARGEST_FILE_MB * 2**20:
-                raise ValueError(f"larger than the limit of {LARGEST_FILE_MB} MB")
-            return content.decode("utf-8-sig")
-        except OSError as error:
-            raise ValueError(error.strerror or str(error)) from None
-        except ARCHIVE_ERRORS as error:
-            raise ValueError(f"cannot be unpacked: {error}") from None
-        except UnicodeDecodeError:
-            raise ValueError("not UTF-8 text") from None
+    @property
+    def path(self) -> Path:
+        return self.file.path
 
 
-def _on_disk(path: Path) -> GameFile:
-    return GameFile(path, lambda: path.open("rb"))
+class Finder:
+    def __init__(self) -> None:
+        self.skipped: dict[Path, str] = {}  # what may hold games and was not looked into, with the reason
+        self._listed: dict[Path, File] = {}
+        self._run_in = functools.cache(self._read_run)
 
+    def _wanted(self, files: Iterable[File]) -> Iterator[File]:
+        for file in files:
+            self._listed[file.path] = file
+            if is_wanted(file.path):
+                yield file
+            elif file.path.suffix.lower() in OTHER_ARCHIVES and not file.path.name.startswith("._"):
+                self.skipped[file.path] = "only zip archives are read"
 
-def _is_archive(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file()
+    def _entry(self, path: Path) -> list[File]:
+        """What is in a folder and is no folder."""
+        if isfile(path):
+            return members_of(path) if is_zip(path) and is_wanted(path) else [on_disk(path)]
+        if path.is_symlink() and not is_wanted(path):
+            self.skipped[path] = "the link leads to no file or folder"
+        return [failing(path, ValueError("not a regular file"))]
 
+    def _walk(self, top: Path) -> Iterator[File]:
+        """Each folder once, and by its own name rather than a link's."""
+        waiting, seen = deque([top]), set()
+        while waiting:
+            if (real := realpath(folder := waiting.popleft())) in seen:
+                continue
+            seen.add(real)
+            try:
+                paths = sorted(folder.iterdir())
+            except OSError as error:
+                paths = []
+                yield failing(folder, error)
+            for path in paths:
+                if not isdir(path):
+                    yield from self._wanted(self._entry(path))
+                elif not path.is_symlink():
+                    waiting.appendleft(path)
+                elif Path(real).is_relative_to(realpath(path)):
+                    self.skipped[path] = "the link leads back to a folder that holds it"
+                else:
+                    waiting.append(path)
 
-def _members(archive: Path) -> list[GameFile]:
-    opened = zipfile.ZipFile(archive)
-    return [GameFile(archive / name.lstrip("/"), functools.partial(opened.open, name)) for name in opened.namelist()]
+    def _file_at(self, path: Path) -> File | None:
+        return self._listed.get(path) or (on_disk(path) if isfile(path) else None)
 
+    def _read_run(self, folder: Path) -> Run | None:
+        descriptions = filter(None, (self._file_at(folder / name) for name in DESCRIPTIONS))
+        return next(filter(None, map(run_described_by, descriptions)), None)
 
-def _fail(error: Exception) -> IO[bytes]:
-    raise error
+    def _place(self, path: Path) -> Place | None:
+        """A game is its run's even if it was named alone, or through a link."""
+        for each in (path, Path(realpath(path))):
+            is_numbered = each.parent.name == "games" and each.stem.isdecimal()
+            if is_numbered and (run := self._run_in(each.parent.parent)):
+                return Place(run, int(each.stem), self._file_at(run.folder / "results" / each.name))
+        return None
 
+    def _games_among(self, files: list[File]) -> Iterator[GameFile]:
+        """Leaves out a run's own files."""
+        described = {file for file in files if file.path.name in DESCRIPTIONS and run_described_by(file)}
+        runs = {file.path.parent for file in described}
+        for file in sorted(files, key=lambda file: file.path):
+            folder = file.path.parent
+            if file not in described and not (folder.name == "results" and folder.parent in runs):
+                is_elsewhere = folder.name != "games" and not runs.isdisjoint(file.path.parents)
+                yield GameFile(file, self._place(file.path), is_elsewhere)
 
-def _describes_a_run(file: GameFile) -> bool:
-    """Not by its name alone, which a user may give to a game."""
-    if file.path.name in DESCRIPTIONS:
-        with contextlib.suppress(ValueError):
-            document = pydantic_core.from_json(file.text())
-            return isinstance(document, dict) and "version" in document and "senses" not in document
-    return False
+    def _inside(self, archive: Path, path: Path) -> list[File]:
+        members = members_of(archive)
+        self._listed |= {file.path: file for file in members}
+        # A member that leads to the path is an archive that could not be opened.
+        found = [file for file in members if file.path.is_relative_to(path) or path.is_relative_to(file.path)]
+        if not found and path != archive:
+            return [failing(path, ValueError(f"there is no such file in {archive}"))]
+        return list(self._wanted(found))
 
+    def _games_at(self, path: Path) -> Iterable[GameFile]:
+        if isdir(path):
+            return self._games_among(list(self._walk(path)))
+        if archive := next((each for each in (path, *path.parents) if is_zip(each) and isfile(each)), None):
+            return self._games_among(self._inside(archive, path))
+        file = on_disk(path)
+        # A pipe can be read only once.
+        return [GameFile(file if isfile(path) else File(path, functools.cache(file.read)), self._place(path))]
 
-def _games_among(files: Iterable[GameFile]) -> list[GameFile]:
-    """Leaves out a run's own files, and the `._` twin that macOS adds to each file."""
-    found = [file for file in files if file.path.suffix.lower() == ".json" and not file.path.name.startswith("._")]
-    runs, by_path = {file.path.parent: file for file in found if _describes_a_run(file)}, {f.path: f for f in found}
-    games = []
-    for file in found:
-        if file.path.parent.name == "games":
-            run = file.path.parent.parent
-            games.append(file._replace(description=runs.get(run), result=by_path.get(run / "results" / file.path.name)))
-        elif runs.keys().isdisjoint(file.path.parents):
-            games.append(file)
-    return sorted(games, key=lambda file: file.path)
-
-
-def _files_at(path: Path) -> list[GameFile]:
-    """What cannot be listed stands for itself: a file that gives the cause when it is read."""
-    try:
-        if path.is_dir():
-            return _games_among(map(_on_disk, path.rglob("*")))
-        if archive := next(filter(_is_archive, (path, *path.parents)), None):
-            inside = [file for file in _members(archive) if file.path.is_relative_to(path)]
-            if not inside and path != archive:
-                raise ValueError(f"there is no such file in {archive}")
-            return _games_among(inside)
-    except (OSError, ValueError, *ARCHIVE_ERRORS) as error:
-        return [GameFile(path, functools.partial(_fail, error))]
-    return [_on_disk(path)]
-
-
-def find_games(paths: Iterable[Path]) -> list[GameFile]:
-    """Each once. A path may lead on into an archive, as in `games.zip/2024/7.json`."""
-    return list({file.path: file for path in paths for file in _files_at(path)}.values())
+    def games(self, paths: Iterable[Path]) -> list[GameFile]:
+        """A path may lead on into an archive, as in `games.zip/2024/7.json`."""
+        return list({each.path: each for path in paths for each in self._games_at(path)}.values())

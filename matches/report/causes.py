@@ -41,7 +41,7 @@ def _was_gamble(evidence: Evidence) -> bool:
 
 
 def cause_of(evidence: Evidence) -> Cause:
-    """Of a game that ended in the capture of the king. The first rule that fits decides."""
+    """Of a game that was lost on the board. The first rule that fits decides."""
     knew_board = true_weight(evidence) >= KNOWN
     knew_danger = knew_board or evidence.danger >= KNOWN
     outplayed = Cause.OUTPLAYED if knew_board else Cause.OUTPLAYED_IN_DOUBT

@@ -1,21 +1,19 @@
 """Reads the games of a report once, and settles whose side of each is reported."""
 
-import contextlib
-import hashlib
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import chess
 import click
-import pydantic_core
 
+from bot.names import folded
 from bot.records import GameRecord
 from matches.arena.results import Forfeit, GameResult
-from matches.replay.players import check_players, folded, listed
-from matches.replay.reading import GameFileError, GameFiles, OneSidedGame, RecordedGame, read_file
+from matches.replay.players import check_players, commonest, is_called, listed
+from matches.replay.reading import GameFileError, GameFiles, OneSidedGame, RecordedGame, StoredGame
+from matches.replay.runs import MOST_VALUES, Place
 from matches.replay.scores import Outcome, outcome_of
-from matches.replay.sources import GameFile
 
 OWN_NAME = "Barreleye"  # a record without a history does not say what the bot was called
 
@@ -23,27 +21,40 @@ OWN_NAME = "Barreleye"  # a record without a history does not say what the bot w
 class Entry(NamedTuple):
     """One side of one game, without its plies."""
 
-    file: GameFile
+    stored: StoredGame
     color: chess.Color
     name: str | None
     opponent: str | None
     outcome: Outcome
-    is_recorder: bool  # the file is this side's decision record
     has_history: bool
     is_forfeit: bool  # the game was lost off the board, by either side
     forfeit: Forfeit | None  # the match's account of that
-    course: bytes  # the same for two files of one game
+
+    @property
+    def path(self) -> Path:
+        return self.stored.source.path
+
+    @property
+    def place(self) -> Place | None:
+        return self.stored.source.place
+
+    @property
+    def is_recorder(self) -> bool:
+        """Whether this side's decision record is among the game's files."""
+        return self.stored.recorded_by(self.color) is not None
 
     @property
     def pair(self) -> Hashable:
-        """Games 1 and 2 of a match share their seeds, as do 3 and 4. None outside a match."""
-        description, number = self.file.description, self.file.path.stem
-        return (description.path, (int(number) - 1) // 2) if description and number.isdecimal() else None
+        """The same for two games that shared their seeds. None outside a match."""
+        return (self.place.run.digest, (self.place.number - 1) // 2) if self.place else None
 
     def game(self) -> RecordedGame | OneSidedGame:
-        """It is read again when its turn comes, so that few are in memory."""
+        """With this side's decision record, if there is one."""
         try:
-            return read_file(self.file)
+            game = self.stored.read()
+            if isinstance(game, RecordedGame) and (record := self.stored.record_of(self.color)):
+                return game._replace(record=record)
+            return game
         except GameFileError as error:
             raise click.ClickException(f"a file changed during the report: {error}") from None
 
@@ -55,83 +66,96 @@ def presumed_loss(record: GameRecord) -> str | None:
     return record.presumed_loss or ("timeout" if overdrawn and record.version == 1 else None)
 
 
-def course_of(game: RecordedGame) -> bytes:
-    turns = [(ply.sense, ply.move and str(ply.move.requested)) for ply in game.plies]
-    return hashlib.sha256(repr(turns).encode()).digest()
-
-
-def _forfeit(file: GameFile, files: GameFiles) -> Forfeit | None:
-    if file.description and file.result:
+def _forfeit(place: Place | None, files: GameFiles) -> Forfeit | None:
+    if place and (file := place.result_file):
         try:
-            return GameResult.model_validate_json(file.result.text()).forfeit
+            return GameResult.model_validate(file.document(MOST_VALUES)).forfeit
         except ValueError:
-            files.refuse(GameFileError(f"{file.result.path}: is damaged; the game is counted from its history"))
+            files.refuse(GameFileError(file.path, "is damaged; the game is counted from its history"))
     return None
 
 
-def _sides(file: GameFile, game: RecordedGame | OneSidedGame, forfeit: Forfeit | None) -> Iterator[Entry]:
+def _sides(stored: StoredGame, game: RecordedGame | OneSidedGame, forfeit: Forfeit | None) -> Iterator[Entry]:
     for color in chess.COLORS:
-        is_recorder = bool(game.record and game.record.color == chess.COLOR_NAMES[color])
         names: tuple[str | None, ...]
         if isinstance(game, RecordedGame):
-            names = (game.white_name, game.black_name)[:: 1 if color else -1]
-            outcome, course = outcome_of(game, color), course_of(game)
+            names, outcome = (game.white_name, game.black_name)[:: 1 if color else -1], outcome_of(game, color)
             is_forfeit = bool(forfeit) or game.win_reason in ("RESIGN", "TIMEOUT")
         else:
-            names = (None, game.record.opponent)[:: 1 if is_recorder else -1]
-            is_forfeit, course = bool(presumed_loss(game.record)), b""
+            is_recorder = game.record.color == chess.COLOR_NAMES[color]
+            names, is_forfeit = (
+                (None, game.record.opponent)[:: 1 if is_recorder else -1],
+                bool(presumed_loss(game.record)),
+            )
             outcome = ("losses" if is_recorder else "wins") if is_forfeit else "unfinished"
-        has_history = isinstance(game, RecordedGame)
-        yield Entry(file, color, names[0], names[1], outcome, is_recorder, has_history, is_forfeit, forfeit, course)
+        yield Entry(stored, color, names[0], names[1], outcome, isinstance(game, RecordedGame), is_forfeit, forfeit)
 
 
 def read_entries(files: GameFiles) -> list[Entry]:
     """Both sides of every game. The bot of a record without a history is called as in most of the other records."""
-    entries = [entry for file, game in files.of_any_kind() for entry in _sides(file, game, _forfeit(file, files))]
-    known = [entry.name for entry in entries if entry.is_recorder and entry.name]
-    own = max(sorted(set(known)), key=known.count, default=OWN_NAME)
-    return [
+    entries = [
+        entry
+        for stored, game in files.of_any_kind()
+        for entry in _sides(stored, game, _forfeit(stored.source.place, files))
+    ]
+    own = commonest(entry.name for entry in entries if entry.is_recorder) or OWN_NAME
+    named = (
         entry if entry.has_history else entry._replace(name=own) if entry.is_recorder else entry._replace(opponent=own)
         for entry in entries
-    ]
+    )
+    return sorted(named, key=lambda entry: entry.path)
 
 
-def _first_side(description: GameFile) -> str | None:
-    """None if it does not say. Every format so far lists the sides in order."""
-    with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError):
-        document = pydantic_core.from_json(description.text())
-        return next(iter(document.get("rehearsal", document)["sides"].keys()), None)
-    return None
+def _first_sides(entries: Iterable[Entry]) -> dict[bytes, str | None]:
+    """By the digest of each run.
+
+    Of two sides, the earlier has White in the games with odd numbers. That tells even if the description was saved
+    again with its keys sorted.
+    """
+    placed = [(entry.place, entry) for entry in entries if entry.place]
+    later = {(place.run.digest, entry.name) for place, entry in placed if entry.color != place.number % 2}
+    earlier = {(place.run.digest, entry.name) for place, entry in placed} - later
+    sides = {place.run.digest: place.run.sides for place, _ in placed}
+    return {run: min(names, key=lambda name: (run, name) not in earlier, default=None) for run, names in sides.items()}
+
+
+def _ask_for_player(entries: Iterable[Entry]) -> click.ClickException:
+    names = listed(entry.name for entry in entries)
+    return click.ClickException(f"say whose losses to report with --player; the names include {names}")
 
 
 def _in_every_game(entries: Sequence[Entry]) -> set[str]:
     in_all = set.intersection(*({folded(entry.name), folded(entry.opponent)} for entry in entries)) - {""}
     if len(in_all) != 1:
-        names = listed(entry.name for entry in entries)
-        raise click.ClickException(f"say whose losses to report with --player; the names include {names}")
+        raise _ask_for_player(entries)
     return in_all
 
 
-def entries_of(entries: Sequence[Entry], player: str | None) -> list[Entry]:
-    """The player's. Without one: the first side of a match, and the side that wrote a decision record.
+def _default_side(entries: Sequence[Entry]) -> list[Entry]:
+    """The first side of a match, and elsewhere the side that wrote a decision record.
 
-    In other games it is the side of the same name, or else the one player who is in all of them.
+    In other games it is the side of the same name, or else the one player who is in all of them. Two players who met
+    are never one side.
     """
-    if player is not None:
-        check_players([player], {entry.name for entry in entries})
-        return [entry for entry in entries if folded(entry.name) == folded(player)]
-    descriptions = {each.path: each for entry in entries if (each := entry.file.description)}
-    firsts: dict[Path | None, str | None] = {path: _first_side(each) for path, each in descriptions.items()}
-    records = {entry.file.path for entry in entries if entry.is_recorder}
-    chosen, others = [], []
+    firsts, chosen, others = _first_sides(entries), [], []
     for entry in entries:
-        if first := firsts.get(entry.file.description.path if entry.file.description else None):
+        if entry.place and (first := firsts[entry.place.run.digest]):
             chosen += [entry] * (entry.name == first)
-        elif entry.file.path in records:
+        elif any(map(entry.stored.recorded_by, chess.COLORS)):
             chosen += [entry] * entry.is_recorder
         else:
             others.append(entry)
-    if others:
-        names = {folded(entry.name) for entry in chosen} or _in_every_game(others)
-        chosen += [entry for entry in others if folded(entry.name) in names]
-    return sorted(chosen, key=lambda entry: entry.file.path)
+    names = {folded(entry.name) for entry in chosen} or (_in_every_game(others) if others else set())
+    chosen += [entry for entry in others if folded(entry.name) in names]
+    if any(folded(entry.opponent) in names - {folded(entry.name)} for entry in chosen):
+        raise _ask_for_player(chosen)
+    return sorted(chosen, key=lambda entry: entry.path)
+
+
+def entries_of(entries: Sequence[Entry], player: str | None) -> list[Entry]:
+    if player is None:
+        return _default_side(entries)
+    check_players([player], {name for entry in entries for name in (entry.name, *entry.stored.aliases(entry.color))})
+    return [
+        entry for entry in entries if is_called(player, entry.name, entry.stored.aliases(entry.color), entry.opponent)
+    ]

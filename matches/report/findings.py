@@ -9,11 +9,12 @@ import chess
 
 from bot.settings import Settings
 from matches.progress import progress
-from matches.replay.reading import RecordedGame
+from matches.replay.players import spellings
 from matches.replay.scores import Score
 from matches.report.entries import Entry
 from matches.report.losses import Account, Loss, account_of
 from matches.report.pages import ReviewPages
+from matches.report.played import PlayedSettings
 from matches.report.rise import rise
 from matches.workers.jobs import Job
 from matches.workers.local import local_workers, usable_cores
@@ -27,18 +28,15 @@ class Method(NamedTuple):
     settings: Settings
     max_boards: int | None
     workers: int | None
-    records: Sequence[Entry]  # among which are decision records of the same games
     pages: ReviewPages | None
     rise_turns: int | None
 
 
 def _losses(lost: Sequence[Entry], method: Method) -> Iterator[tuple[int, Loss]]:
-    records = {(each.course, each.color): each for each in method.records if each.is_recorder and each.has_history}
+    settings = PlayedSettings(method.settings)
     for place, entry in enumerate(lost):
-        game = entry.game()
-        if isinstance(game, RecordedGame) and (twin := records.get((entry.course, entry.color))):
-            game = game._replace(record=twin.game().record)
-        yield place, Loss(game, entry.color, entry.forfeit, method.settings, method.max_boards, bool(method.pages))
+        game, played = entry.game(), settings.of(entry.stored, entry.color)
+        yield place, Loss(game, entry.color, entry.forfeit, played, method.max_boards, bool(method.pages))
 
 
 def _accounts(losses: Iterable[tuple[int, Loss]], workers: int) -> Generator[tuple[int, Account], None, None]:
@@ -54,8 +52,8 @@ def _lost_games(lost: Sequence[Entry], method: Method) -> list[dict[str, Any]]:
     with contextlib.closing(_accounts(_losses(lost, method), workers)) as accounts:
         for place, (row, page) in progress(accounts, "Losses", total=len(lost), unit=" games", delay=1):
             entry = lost[place]
-            game = {"game": str(entry.file.path), "color": chess.COLOR_NAMES[entry.color], "opponent": entry.opponent}
-            review = method.pages.write(entry.file.path, page) if method.pages and page else None
+            game = {"game": str(entry.path), "color": chess.COLOR_NAMES[entry.color], "opponent": entry.opponent}
+            review = method.pages.write(entry.path, page) if method.pages and page else None
             rows[place] = game | row | {"review": review}
     return [rows[place] for place in range(len(lost))]
 
@@ -64,18 +62,18 @@ def lost_among(entries: Iterable[Entry]) -> list[Entry]:
     return [entry for entry in entries if entry.outcome == "losses"]
 
 
-def findings(entries: Sequence[Entry], unreadable: int, method: Method) -> dict[str, Any]:
+def findings(entries: Sequence[Entry], left_out: dict[str, int], method: Method) -> dict[str, Any]:
     score, lost_games = Score(), _lost_games(lost_among(entries), method)
     for entry in entries:
         score.add(entry.outcome, entry.pair)
     forfeits = Counter(entry.outcome for entry in entries if entry.is_forfeit)
     return {
         "version": REPORT_VERSION,
-        "players": list(dict.fromkeys(entry.name for entry in entries)),
+        "players": list(spellings(entry.name for entry in entries).values()),
         **score.figures,
         "forfeits": [forfeits["losses"], forfeits["wins"]],
+        **left_out,
         "without_history": sum(not entry.has_history for entry in entries),
-        "unreadable": unreadable,
         "rise": rise(entries, method.rise_turns, method.settings) if method.rise_turns else None,
         "causes": dict(Counter(row["cause"] for row in lost_games).most_common()),
         "lost_games": lost_games,

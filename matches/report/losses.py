@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 import chess
 
 from bot.records import ChoiceRecord, GameRecord
-from bot.settings import Settings
 from matches.arena.results import Forfeit
+from matches.replay.parsing import ADJUDICATED
 from matches.replay.positions import material_lead
 from matches.replay.reading import OneSidedGame, RecordedGame
 from matches.replay.scores import last_turn
 from matches.report.causes import Cause, cause_of, true_weight
 from matches.report.entries import presumed_loss
 from matches.report.evidence import Evidence, gather
+from matches.report.played import Played
 from matches.review.analysis import ReviewError, analyse
 from matches.review.page import render_page
 
@@ -23,7 +24,7 @@ class Loss(NamedTuple):
     game: RecordedGame | OneSidedGame
     color: chess.Color
     forfeit: Forfeit | None
-    settings: Settings
+    played: Played
     max_boards: int | None
     with_page: bool
 
@@ -89,8 +90,8 @@ def _row(loss: Loss) -> dict[str, Any]:
         return _without_history(game.record)
     end = game.plies[-1].board_after() if game.plies else chess.Board()
     has_moved = any(ply.move for ply in game.plies[not color :: 2])
-    if end.king(color) is None and has_moved:
-        return _on_the_board(gather(game, color, loss.settings, loss.max_boards))
+    if (end.king(color) is None or game.win_reason == ADJUDICATED) and has_moved:
+        return _on_the_board(gather(game, color, loss.played.settings, loss.max_boards))
     if end.king(color) is None:
         row = _off_the_board(1, False, "Its king was taken before its first move.", None)
         return row | {"cause": Cause.UNSEEN_CHECK}
@@ -98,6 +99,8 @@ def _row(loss: Loss) -> dict[str, Any]:
     detail = "Its time ran out" if on_time else "It resigned"
     if loss.forfeit and not on_time:
         detail = f"{loss.forfeit.kind.capitalize()} ({loss.forfeit.cause})"
+    if has_moved and game.plies[-1].move and end.turn == color:
+        detail += " before its next sense"
     record = game.record if game.record and game.record.color == chess.COLOR_NAMES[color] else None
     return _off_the_board(
         last_turn(game, color), on_time, f"{detail}, at {material_lead(end, color):+} in material.", record
@@ -107,9 +110,10 @@ def _row(loss: Loss) -> dict[str, Any]:
 def _page(loss: Loss) -> str | None:
     """A game that ended before its first turn has none. The review's progress would run into the report's."""
     with contextlib.suppress(ReviewError), contextlib.redirect_stderr(io.StringIO()):
-        return render_page(analyse(loss.game, loss.settings, loss.max_boards))
+        return render_page(analyse(loss.game, loss.played.settings, loss.max_boards))
     return None
 
 
 def account_of(loss: Loss) -> Account:
-    return Account(_row(loss), _page(loss) if loss.with_page else None)
+    used = {"settings": loss.played.origin, "opponent_model": loss.played.settings.opponent_model}
+    return Account(_row(loss) | used, _page(loss) if loss.with_page else None)

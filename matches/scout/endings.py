@@ -3,6 +3,7 @@
 import statistics
 from typing import Any, NamedTuple
 
+from matches.replay.parsing import ADJUDICATED
 from matches.replay.players import Seat
 from matches.replay.plies import window_of
 from matches.replay.positions import checkers, material_lead
@@ -12,6 +13,7 @@ from matches.scout.misses import can_escape
 ENDINGS = {
     "clock": "Ran out of time",
     "resigned": "Resigned or forfeited",
+    "adjudicated": "Was judged lost by both sides",
     "mated": "Had no move that saved its king",
     "check_unseen": "Stayed in a check that it had not sensed",
     "check_seen": "Stayed in a check that it had been shown",
@@ -32,7 +34,7 @@ def _ending(seat: Seat) -> Ending:
     moved = [number for number in range(not color, len(plies), 2) if plies[number].move]
     end = plies[-1].board_after() if plies else None
     if end is None or end.king(color) is not None or not moved:
-        kind = "clock" if seat.game.win_reason == "TIMEOUT" else "resigned"
+        kind = {"TIMEOUT": "clock", ADJUDICATED: "adjudicated"}.get(seat.game.win_reason or "", "resigned")
         return Ending(str(seat.path), kind, last_turn(seat.game, color), material_lead(end, color) if end else 0)
     last, previous = plies[moved[-1]], plies[moved[-1] - 1].move if moved[-1] else None
     attackers = checkers(last.board, color)
@@ -63,6 +65,6 @@ class Endings:
             self._endings.append(_ending(seat))
 
     def figures(self) -> dict[str, Any]:
-        by_kind = {kind: [each for each in self._endings if each.kind == kind] for kind in ENDINGS}
+        by_kind = {kind: [each for each in sorted(self._endings) if each.kind == kind] for kind in ENDINGS}
         on_time = [{"game": game, "turn": turn, "material_lead": lead} for game, _, turn, lead in by_kind["clock"]]
         return {"endings": {kind: _summed(endings) for kind, endings in by_kind.items()}, "clock_losses": on_time}

@@ -1,6 +1,7 @@
-"""How well the shipped opponent model predicts a player."""
+"""How well the shipped opponent model predicts a player, and the model that the settings give for it."""
 
 import math
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,25 +9,79 @@ import numpy as np
 from bot.parts import make_evaluator
 from bot.settings import Settings
 from matches.progress import progress
+from matches.replay.following import without_fallback
 from matches.replay.players import Seat
 from matches.training.hold_out import lot_of
-from matches.training.sense_model import bits_per_sense, senses_of
-from matches.training.watching import PLIES_PER_GAME
+from matches.training.sense_model import Senses, bits_per_sense, senses_of
+from matches.training.watching import PLIES_PER_GAME, is_fitted
+from opponent_models.catalogue import MIXTURE, fit_named, load_opponent
 from opponent_models.fitted import Fitted
-from opponent_models.model_file import shipped_fit
 from opponent_models.planning.sense_traits import SENSES
+from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.rules.convert import pack_line, pack_move
-from tree_builder.rules.move_lists import list_choices
+from tree_builder.rules.move_lists import Choices, list_choices
 
 # To predict a sense takes the player's belief and a search, so senses are judged on a sample.
 SAMPLED_GAMES, SAMPLED_TURNS = 10, 30
 
 
+class _Forecast:
+    """Of the one model that the settings name."""
+
+    def __init__(self, settings: Settings, evaluator: Evaluator) -> None:
+        self._settings, name = settings, settings.opponent_model
+        self._fit = fit_named(name) if is_fitted(name) else None
+        with without_fallback(settings):
+            self._model = (
+                Fitted(evaluator, self._fit.moves)
+                if self._fit
+                else load_opponent(name, evaluator, settings.temperature)
+            )
+        self._moves, self._first_guesses, self._bits, self._uniform_bits = 0, 0, 0.0, 0.0
+
+    def _chances(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
+        with without_fallback(self._settings):
+            if isinstance(self._model, Fitted):
+                return self._model.probabilities(boards, choices)
+            return self._model.joint(boards, choices).sum(axis=1)
+
+    def add(self, boards: np.ndarray, moves: Sequence[int]) -> None:
+        choices = list_choices(boards)
+        chances = self._chances(boards, choices)
+        for move, start, end in zip(moves, choices.offsets, choices.offsets[1:], strict=False):
+            taken = int(np.argmax(choices.moves[start:end] == move))
+            self._moves += 1
+            self._first_guesses += int(np.argmax(chances[start:end])) == taken
+            self._bits -= math.log2(chances[start + taken])
+            self._uniform_bits += math.log2(end - start)
+
+    def _move_figures(self) -> dict[str, Any] | None:
+        if not self._moves:
+            return None
+        means = {"bits": self._bits, "uniform_bits": self._uniform_bits, "first_guess": self._first_guesses}
+        return {"moves": self._moves} | {key: round(total / self._moves, 3) for key, total in means.items()}
+
+    def _sense_figures(self, senses: Sequence[Senses]) -> dict[str, Any] | None:
+        if not (senses and self._fit):
+            return None
+        return {
+            "games": len(senses),
+            "senses": sum(len(each.made) for each in senses),
+            "bits": round(bits_per_sense(self._fit.minds, senses), 3),
+            "uniform_bits": round(math.log2(SENSES), 3),
+        }
+
+    def figures(self, senses: Sequence[Senses]) -> dict[str, Any]:
+        return {"moves": self._move_figures(), "senses": self._sense_figures(senses)}
+
+
 class Prediction:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._evaluator, self._fit = settings, make_evaluator(settings), shipped_fit()
-        self._model = Fitted(self._evaluator, self._fit.moves)
-        self._moves, self._first_guesses, self._bits, self._uniform_bits = 0, 0, 0.0, 0.0
+        self._settings, self._evaluator = settings, make_evaluator(settings)
+        self._forecasts = {
+            name: _Forecast(settings.model_copy(update={"opponent_model": name}), self._evaluator)
+            for name in (MIXTURE, settings.opponent_model)
+        }
         self._sample: list[tuple[float, Seat]] = []  # the games with the lowest lots
 
     def add(self, seat: Seat) -> None:
@@ -38,34 +93,20 @@ class Prediction:
 
     def _add_moves(self, seat: Seat) -> None:
         line = [ply.move.taken for ply in seat.game.plies[:PLIES_PER_GAME] if ply.move]
-        if not (own := line[not seat.color :: 2]):
-            return
-        boards = pack_line(seat.game.plies[0].board, line)[not seat.color : len(line) : 2].copy()
-        choices = list_choices(boards)
-        chances = self._model.probabilities(boards, choices)
-        for move, start, end in zip(own, choices.offsets, choices.offsets[1:], strict=False):
-            taken = int(np.argmax(choices.moves[start:end] == pack_move(move)))
-            self._moves += 1
-            self._first_guesses += int(np.argmax(chances[start:end])) == taken
-            self._bits -= math.log2(chances[start + taken])
-            self._uniform_bits += math.log2(end - start)
-
-    def _move_figures(self) -> dict[str, Any]:
-        means = {"bits": self._bits, "uniform_bits": self._uniform_bits, "first_guess": self._first_guesses}
-        return {"moves": self._moves} | {key: round(total / self._moves, 3) for key, total in means.items()}
-
-    def _sense_figures(self) -> dict[str, Any]:
-        sample = progress(self._sample, "Senses", unit=" games", delay=1)
-        senses = [senses_of(seat.game, seat.color, self._settings, self._evaluator) for _, seat in sample]
-        return {
-            "games": len(senses),
-            "senses": sum(len(each.made) for each in senses),
-            "bits": round(bits_per_sense(self._fit.minds, senses), 3),
-            "uniform_bits": round(math.log2(SENSES), 3),
-        }
+        if own := line[not seat.color :: 2]:
+            boards = pack_line(seat.game.plies[0].board, line)[not seat.color : len(line) : 2].copy()
+            for forecast in self._forecasts.values():
+                forecast.add(boards, list(map(pack_move, own)))
 
     def figures(self) -> dict[str, Any]:
-        return {
-            "moves": self._move_figures() if self._moves else None,
-            "senses": self._sense_figures() if self._sample else None,
-        }
+        sample, name = progress(self._sample, "Senses", unit=" games", delay=1), self._settings.opponent_model
+        senses = [senses_of(seat.game, seat.color, self._settings, self._evaluator) for _, seat in sample]
+        own = None if name == MIXTURE else {"model": name, **self._forecasts[name].figures(senses)}
+        return {"prediction": self._forecasts[MIXTURE].figures(senses), "own_prediction": own}
+
+
+def own_prediction_text(own: dict[str, Any] | None) -> Iterator[str]:
+    if own and own["moves"]:
+        moves = f"a move costs {own['moves']['bits']:.2f} bits"
+        senses = f", and a sense {own['senses']['bits']:.2f}" if own["senses"] else ""
+        yield f"Under {own['model']}, which your settings give for it, {moves}{senses}."

@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from matches.replay.players import Seat, folded
+from bot.names import folded
+from matches.replay.players import Seat, spellings
 from matches.replay.scores import Score, outcome_of
 
 
 def roster(seats: Iterable[Seat]) -> list[dict[str, Any]]:
-    """Most games first. Each is called by the first spelling met, or None if the games name nobody."""
-    names: dict[str, str | None] = {}
+    """Most games first. Each is called by its commonest spelling, or None if the games name nobody."""
+    names = []
     scores: dict[str, Score] = defaultdict(Score)
     for seat in seats:
-        names.setdefault(folded(seat.name), seat.name or None)
+        names.append(seat.name)
         scores[folded(seat.name)].add(outcome_of(seat.game, seat.color))
-    players = [{"name": names[key], **scores[key].totals} for key in sorted(names)]
+    players = [{"name": name, **scores[key].totals} for key, name in spellings(names).items()]
     return sorted(players, key=lambda player: -player["games"])

@@ -3,16 +3,26 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from bot.parts import make_evaluator
 from bot.settings import Settings
 from matches.progress import progress
 from matches.replay.players import Seat
+from matches.training.comparison import Saving, compare
+from matches.training.hold_out import lot_of
 from matches.training.move_model import bits_per_move, examples_of, fit_moves, without_insight
 from matches.training.sense_model import Senses, bits_per_sense, fit_senses, mind_shares, senses_of, table_bits
 from matches.training.trust import fit_trust
 from matches.training.watching import Reply, watch
 from opponent_models.fitted import blank_model
 from opponent_models.model_file import Fit, shipped_fit
+
+
+def _bits(fit: Fit, replies: Sequence[Reply], senses: Senses) -> np.ndarray:
+    """What the moves, and the senses, of one side of a game cost in all."""
+    on_senses = len(senses.made) * bits_per_sense(fit.minds, [senses]) if len(senses.made) else 0.0
+    return np.array([len(replies) * bits_per_move(fit.moves, examples_of([replies])), on_senses])
 
 
 class Fitter:
@@ -30,12 +40,21 @@ class Fitter:
         return Fit(fit_moves(examples_of(replies), start.moves), fit_trust(replies, shares, minds))
 
     def score(self, seats: Sequence[Seat], fit: Fit) -> dict[str, Any]:
-        """The figures of the last fit on other games. Every move model is shown the plans of that fit's minds."""
-        examples, senses, shipped = examples_of(self._replies(seats, fit)), self._senses(seats), shipped_fit()
-        models = {"fitted": fit.moves, "shipped": shipped.moves, "uniform": blank_model()}
-        bits = {name: bits_per_move(model, examples) for name, model in models.items()}
-        bits["fitted_light"] = bits_per_move(fit.moves, without_insight(examples))
+        """The figures of the last fit on other games. Each fit's move model is shown the plans of its own minds."""
+        senses, shipped = self._senses(seats), shipped_fit()
+        replies, usual = self._replies(seats, fit), self._replies(seats, shipped)
+        examples = examples_of(replies)
+        bits = {
+            "fitted": bits_per_move(fit.moves, examples),
+            "shipped": bits_per_move(shipped.moves, examples_of(usual)),
+            "uniform": bits_per_move(blank_model(), examples),
+            "fitted_light": bits_per_move(fit.moves, without_insight(examples)),
+        }
         figures: dict[str, Any] = {"held_out_moves": len(examples.counts), "held_out_bits": bits}
+        figures["comparison"] = compare(
+            Saving._make([lot_of(seat.game), *(_bits(shipped, theirs, sensed) - _bits(fit, own, sensed)), len(own)])
+            for seat, own, theirs, sensed in zip(seats, replies, usual, senses, strict=True)
+        )
         if any(len(each.made) for each in senses):
             figures["held_out_sense_bits"] = {
                 "fitted": bits_per_sense(fit.minds, senses),

@@ -7,7 +7,7 @@ import chess
 import numpy as np
 
 from matches.replay.reading import RecordedGame
-from opponent_models.catalogue import fitted_models
+from opponent_models.catalogue import MIXTURE, fitted_models, is_model_file
 from opponent_models.model_file import Fit
 from opponent_models.planning.evidence import Expectation
 from opponent_models.planning.opponent import PlanningOpponent
@@ -42,11 +42,19 @@ class Reply(NamedTuple):
         return self.expectation.best * float(self.shares @ self.expectation.predicted) if self.expectation else 0.0
 
 
-def watch(game: RecordedGame, color: chess.Color, fit: Fit, evaluator: Evaluator) -> Iterator[Reply]:
+def is_fitted(model: str) -> bool:
+    """Whether the opponent model of that name rests on a fit, and so also says how the opponent senses and plans."""
+    return model in (MIXTURE, "fitted") or is_model_file(model)
+
+
+def watch(
+    game: RecordedGame, color: chess.Color, fit: Fit, evaluator: Evaluator, mixed: bool = True
+) -> Iterator[Reply]:
+    """Unless `mixed`, the fit stands alone, without the mixture's plain models."""
     moves = [ply.move.taken for ply in game.plies[:PLIES_PER_GAME] if ply.move]
     if not moves:
         return
-    models = fitted_models(fit, evaluator)
+    models = fitted_models(fit, evaluator, mixed)
     opponent, credit = PlanningOpponent(evaluator, models, fit.minds, foreseen=1), np.zeros(len(models.mixture.names))
     boards = pack_line(game.plies[0].board, moves)
     for ply, move in enumerate(map(pack_move, moves)):

@@ -15,7 +15,7 @@ from matches.training.hold_out import split
 from matches.training.trust import fit_trust
 from matches.training.watching import Reply
 from opponent_models.fitted import move_probabilities
-from opponent_models.model_file import blank_fit, load_fit, shipped_fit
+from opponent_models.model_file import blank_fit, load_fit, save_fit, shipped_fit
 from opponent_models.planning.evidence import Expectation
 from opponent_models.planning.sense_traits import SENSES
 from opponent_models.traits import TRAITS, describe_moves
@@ -57,6 +57,10 @@ def test_a_rivals_habit_is_learned_and_the_file_is_named_in_the_settings(games, 
         figures["held_out_sense_bits"]["fitted"] < min(figures["held_out_sense_bits"]["shipped"], np.log2(SENSES)) - 1
     )
 
+    assert figures["comparison"]["bits_saved"] == pytest.approx(
+        sum(figures[key]["shipped"] - figures[key]["fitted"] for key in ("held_out_bits", "held_out_sense_bits")), 1e-3
+    )
+
     (tmp_path / "settings.toml").write_text('opponent_model = "rival.npz"')
     settings = load_settings(tmp_path / "settings.toml")
     boards = pack_boards([chess.Board()])
@@ -80,6 +84,7 @@ def test_a_bad_file_is_named_and_the_rest_are_fitted(games, tmp_path):
     result = fit(games / "0.json", "--hold-out", 0, tmp_path / "bad.json", "--out", tmp_path / "model.npz")
     assert result.exit_code == 1
     assert "bad.json: not JSON" in result.stderr
+    assert "No gain over the shipped model is shown" in result.stdout and "Keep to the shipped" in result.stdout
     assert not np.array_equal(load_fit(tmp_path / "model.npz").moves.weights, shipped_fit().moves.weights)
 
 
@@ -107,6 +112,32 @@ def test_calibrate_finds_that_a_blind_player_gives_much_away_and_draws_it(games,
     assert all(each["from"] <= each["predicted"] < each["to"] for each in figures["bins"])
     assert figures["correlation"] > 0.2
     assert (tmp_path / "bins.png").read_bytes().startswith(b"\x89PNG")
+
+
+def calibrate(games, *options):
+    arguments = ["calibrate", str(games / "0.json"), "--player", "KnightLover", *map(str, options)]
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+@pytest.mark.parametrize("model", ["attacker", "fitted", "blank.npz"])
+def test_calibrate_uses_and_names_the_model_that_the_settings_give_for_the_player(games, tmp_path, monkeypatch, model):
+    def figures_under(heading):
+        (config := tmp_path / "mine.toml").write_text(f'{heading}\nopponent_model = "{model}"')
+        monkeypatch.setenv("BARRELEYE_CONFIG", str(config))
+        return json.loads(calibrate(games, "--json").stdout)["players"]["KnightLover"]
+
+    save_fit(blank_fit(), tmp_path / "blank.npz")
+    shipped, for_all, own = map(figures_under, ("[opponents.other]", "", "[opponents.knightlover]"))
+    assert own == for_all and own["bins"] != shipped["bins"]
+    assert shipped["model"] == "mixture" and own["model"].endswith(model)
+    assert f"under the model {own['model']}" in calibrate(games).stdout
+
+
+@pytest.mark.parametrize(("name", "sign"), [("bins.SVG", b"<svg"), ("bins.pdf", b"%PDF")])
+def test_calibrate_draws_in_the_format_of_the_name_and_knows_its_own_figure(games, tmp_path, name, sign):
+    assert [calibrate(games, "--out", tmp_path / name).exit_code for _ in range(2)] == [0, 0]
+    assert sign in (tmp_path / name).read_bytes()[:400]
+    assert "must end in .png, .svg or .pdf" in calibrate(games, "--out", tmp_path / "bins.jpg").stderr
 
 
 def test_a_model_of_version_3_has_its_one_trust_after_quiet_moves_and_checks(tmp_path):

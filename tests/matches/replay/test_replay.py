@@ -8,9 +8,10 @@ from click.testing import CliRunner
 from reconchess import GameHistoryEncoder, LocalGame
 
 from matches.cli import main
-from matches.replay import plies, sources
+from matches.replay import files, plies
 from matches.replay.following import Tracking
 from matches.replay.reading import GameFileError, GameFiles, read_game
+from tests.scripted_games import zipped
 
 MOVES = "e2e4 a7a6 e4e5 d7d5 e5d6 0000 f1a6 b7a6"
 
@@ -49,7 +50,8 @@ def test_bits_are_the_mean_surprise_at_the_true_board(write, monkeypatch):
     document["senses"]["false"], document["sense_results"]["false"] = [None], [[]]
     result = replay(write(document), "--json")
     bits = pytest.approx((0 + math.log2(21)) / 2)
-    assert json.loads(result.stdout) == {"games": 1, "unreadable": 0, "sides": 2, "truth_lost": 0, "bits": bits}
+    figures = {"games": 1, "sides": 2, "models": {"uniform": 2}, "truth_lost": 0, "bits": bits}
+    assert json.loads(result.stdout) == figures | {"unreadable": 0, "copies": 0, "without_history": 0, "skipped": 0}
 
 
 def test_the_size_cap_of_the_settings_applies(write, monkeypatch):
@@ -133,7 +135,7 @@ def test_a_bad_file_is_named_with_its_cause(write, document, cause):
 
 def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.json").open("wb") as file:
-        file.truncate(sources.LARGEST_FILE_MB * 2**20 + 1)
+        file.truncate(files.LARGEST_FILE_MB * 2**20 + 1)
     with pytest.raises(GameFileError, match=r"huge\.json: larger than"):
         read_game(tmp_path / "huge.json")
 
@@ -191,30 +193,23 @@ FILES = {
 }
 
 
-def zipped(path, files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return path
-
-
 @pytest.mark.parametrize("name", ["all", "all.ZIP"])
 def test_the_games_of_runs_are_found_in_folders_and_archives(tmp_path, name):
     zipfile.ZipFile(zipped(tmp_path / "all.ZIP", FILES)).extractall(tmp_path / "all")
-    files = GameFiles([tmp_path / name, tmp_path / name / "run"])
-    assert {path.relative_to(tmp_path / name).as_posix(): len(game.plies) for path, game in files} == {
+    found = GameFiles([tmp_path / name, tmp_path / name / "run"])
+    assert {path.relative_to(tmp_path / name).as_posix(): len(game.plies) for path, game in found} == {
         "match.json": 1,
         "run/games/00001.json": 2,
         "study/match-1/games/00001.json": 3,
     }
-    assert (len(files.files), files.unreadable) == (3, 0)
+    assert not any(found.left_out.values())
     assert len(read_game(tmp_path / name / "run/games/00001.json").plies) == 2
     with pytest.raises(GameFileError, match=r"holds 3 games; name one, such as .*match\.json"):
         read_game(tmp_path / name)
 
 
 def test_bad_archives_and_members_are_named_and_the_rest_go_on(tmp_path, write, monkeypatch):
-    monkeypatch.setattr(sources, "LARGEST_FILE_MB", 1)
+    monkeypatch.setattr(files, "LARGEST_FILE_MB", 1)
     game = json.dumps(scripted_game("e2e4"))
     mixed = zipped(tmp_path / "mixed.zip", {"bent.json": game, "bomb.json": " " * 2**21, "good.json": game})
     content = mixed.read_bytes()

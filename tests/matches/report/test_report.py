@@ -10,14 +10,13 @@ from click.testing import CliRunner
 from matches.arena.statistics import estimate
 from matches.cli import main
 from matches.report.causes import Cause
-from tests.scripted_games import saved, scripted
+from tests.scripted_games import CONDUCT, record_of, saved, saved_match, scripted
 from tests.support import chromium_only
 
 PROJECT = Path(__file__).parents[3]
 RELEASED = PROJECT / "tests/released/4927932"
 RAID = "e2e3 a2/f7f6 d1h5 a2/a7a6 h5e8"
 HOSTILE = '<img src=x onerror="document.title=1">\x1b[2J' + "W" * 150
-CONDUCT = {"turns": 1, "seconds": 1, "errors": 0, "engine_died": False}
 
 
 def run(command, *arguments):
@@ -30,15 +29,6 @@ def figures_of(*arguments):
 
 def losses_in(figures):
     return [(Path(loss["game"]).stem, loss["turn"], loss["cause"]) for loss in figures["lost_games"]]
-
-
-def record_of(color, turns, **more):
-    belief = {"boards": 77, "entropy": 1, "complete": True, "likeliest": []}
-    option = {"action": "pass", "value": 0.625, "lower": 0, "upper": 1, "rollouts": 1}
-    choice = {"belief": belief, "options": [option], "stop": "time", "rollouts": 1, "seconds": 3, "seconds_left": 2}
-    turn = {"mixture": {}, "sense": choice, "move": choice}
-    record = {"version": 2, "color": color, "opponent": "Ada", "settings": {}, "turns": [turn] * turns}
-    return {"barreleye": record | more}
 
 
 @pytest.fixture
@@ -61,7 +51,7 @@ def match(tmp_path):
 def test_a_match_is_reported_for_its_first_side(match):
     found = figures_of(match)
     assert [found[key] for key in ("players", "wins", "draws", "losses", "forfeits")] == [["Bob"], 1, 0, 3, [2, 1]]
-    assert losses_in(found) == [("00001", 2, "forfeit"), ("00002", 2, "unseen check"), ("00004", 2, "clock")]
+    assert losses_in(found) == [("00001", 1, "forfeit"), ("00002", 2, "unseen check"), ("00004", 1, "clock")]
     assert "KeyError: 7" in found["lost_games"][0]["detail"]
     assert found["causes"] == {"forfeit": 1, "unseen check": 1, "clock": 1}
     assert found["score_interval"] == pytest.approx(estimate([[0, 0], [1, 0]])[1:3], abs=1e-4)
@@ -74,8 +64,8 @@ def test_an_archive_of_a_match_reads_as_its_folder(match, tmp_path):
 
 
 def test_a_rehearsal_is_reported_for_its_bot(match):
-    saved(match, match={"version": 1, "rehearsal": {"sides": {"Ada": {}, "Bob": {}}}})
-    assert figures_of(match)["players"] == ["Ada"]
+    saved(match, match={"version": 1, "rehearsal": {"sides": {"Bob": {}, "Ada": {}}}})
+    assert figures_of(match)["players"] == ["Bob"]
 
 
 def test_forfeits_and_bad_files_stand_beside_the_score(match):
@@ -120,7 +110,7 @@ def test_plain_games_need_a_name_unless_one_player_is_in_all(tmp_path):
 def test_the_rise_is_the_value_gained_for_each_turn_up_to_the_one_named(tmp_path):
     saved(tmp_path, raid=scripted(RAID), unplayed=scripted(""), blind=record_of("white", 3))
     assert "needs two games" in run("report", tmp_path, "--player", "Ada", "--rise", 9).stdout
-    saved(tmp_path, again=scripted(RAID))
+    saved(tmp_path, again=scripted(f"a7/{RAID}"))
     winner, loser, opening = (
         figures_of(tmp_path, "--player", name, "--rise", turns)["rise"]
         for name, turns in (("Ada", 9), ("Bob", 9), ("Ada", 1))
@@ -182,3 +172,25 @@ def test_pages_fit_the_screen_keep_names_as_text_and_link_to_the_turn(browser, t
     tab.get_by_text("<b>#?%.json").click()
     tab.wait_for_url("**#2-black-move")
     assert "Turn 2" in tab.inner_text("#caption") and "Black" in tab.inner_text("#caption")
+
+
+def test_an_adjudicated_game_is_lost_on_the_board_and_is_no_forfeit(tmp_path):
+    game = scripted("e2e4 a2/g8f6 d1h5 f6h5", "Bob", "Ada")
+    saved_match(tmp_path, [game], {"Bob": {}, "Ada": {}}, reason="adjudicated")
+    found = figures_of(tmp_path)
+    assert found["forfeits"] == [0, 0]
+    assert [(loss["turn"], loss["evidence"]["value_after"] < 0.3) for loss in found["lost_games"]] == [(2, True)]
+    endings = json.loads(run("scout", tmp_path, "--player", "Bob", "--json").stdout)["endings"]
+    assert [kind for kind, each in endings.items() if each["games"]] == ["adjudicated"]
+
+
+@chromium_only
+def test_a_loss_on_time_between_two_turns_has_one_turn_in_the_report_and_its_review(browser, tmp_path):
+    games = saved(tmp_path / "games", late=scripted("e2e4 e7e5 d2d4 d7d5", reason="TIMEOUT"))
+    [loss] = figures_of(games, "--player", "Ada", "--out", tmp_path / "index.html")["lost_games"]
+    assert loss["detail"].startswith("Its time ran out before its next sense")
+    tab = browser.new_page()
+    tab.goto((tmp_path / "index.html").as_uri())
+    tab.get_by_text("late.json").click()
+    tab.wait_for_url(f"**#{loss['turn']}-white-move")
+    assert f"Turn {loss['turn']}, White" in tab.inner_text("#caption")

@@ -66,7 +66,7 @@ def test_a_profile_counts_results_openings_senses_and_clock_losses(games):
     ]
     assert found["senses"]["habits"]["quiet_move"] == {"turns": 3, "times": 2}
     assert found["senses"]["habits"]["no_sense"] == {"turns": 5, "times": 2}
-    assert found["clock_losses"] == [{"game": str(games / "late.json"), "turn": 2, "material_lead": 0}]
+    assert found["clock_losses"] == [{"game": str(games / "late.json"), "turn": 1, "material_lead": 0}]
 
 
 @pytest.mark.parametrize(
@@ -158,3 +158,12 @@ def test_the_manuals_examples_run_and_print_the_table_that_it_shows(tmp_path, mo
     printed = "".join(scout(*shlex.split(line)).stdout for line in re.findall(r"uv run barreleye scout (.*)", manual))
     heading, first_row, *_ = re.search(r"```text\n(.*?)```", manual, re.DOTALL)[1].splitlines()
     assert heading in printed and first_row.split("  ")[0] in printed
+
+
+def test_the_model_that_the_settings_give_for_the_player_is_scored_and_named(games, tmp_path, monkeypatch):
+    (config := tmp_path / "mine.toml").write_text('[opponents.bob]\nopponent_model = "uniform"')
+    monkeypatch.setenv("BARRELEYE_CONFIG", str(config))
+    own = figures_of(games, "--player", "Bob")["own_prediction"]
+    assert (own["model"], own["moves"]["bits"]) == ("uniform", own["moves"]["uniform_bits"])
+    assert "Under uniform" in scout(games, "--player", "Bob").stdout
+    assert figures_of(games, "--player", "Ada")["own_prediction"] is None
