@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from bot.book.file import load_book
+from bot.names import folded
 from bot.toml_files import SettingsError, read_toml
 from bot.tuning import Tuning
 from opponent_models.catalogue import MIXTURE, check_model_name, is_model_file
@@ -81,8 +82,10 @@ def _overrides(table: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
 def _one_table_each(tables: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
     names: dict[str, str] = {}
     for name in tables:
-        if (first := names.setdefault(name.casefold(), name)) != name:
-            raise ValueError(f"{first!r} and {name!r} are the same opponent, since letter case does not count")
+        if (first := names.setdefault(folded(name), name)) != name:
+            raise ValueError(
+                f"{first!r} and {name!r} are the same opponent, since only the letters count, not their case"
+            )
     return tables
 
 
@@ -217,9 +220,9 @@ class Settings(BaseModel):
     opponents: Tables = Field(default={}, description="By an opponent's name, the keys that differ against it.")
 
     def against(self, opponent_name: str | None) -> "Settings":
-        """The settings of a game with that opponent, whatever the letter case of its name. They hold no tables."""
-        wanted = None if opponent_name is None else opponent_name.casefold()
-        table = next((table for name, table in self.opponents.items() if name.casefold() == wanted), {})
+        """The settings of a game with that opponent, however its name is spelled. They hold no tables."""
+        wanted = None if opponent_name is None else folded(opponent_name)
+        table = next((table for name, table in self.opponents.items() if folded(name) == wanted), {})
         if "tuning" in table:
             table = table | {"tuning": self.tuning.model_copy(update=table["tuning"].given())}
         return self.model_copy(update=table | {"opponents": {}}) if self.opponents else self

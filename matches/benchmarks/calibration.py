@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bot.parts import make_evaluator
+from bot.parts import make_evaluator, make_opponent
 from bot.settings import Settings
 from matches.replay.following import without_fallback
 from matches.replay.players import Seat
 from matches.text import printable
 from matches.training.watching import is_fitted, watch
-from opponent_models.catalogue import fit_named, load_opponent
+from opponent_models.catalogue import fit_named
 from opponent_models.model_file import Fit
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.rules.convert import pack_boards
@@ -35,8 +35,8 @@ class Gain(NamedTuple):
 
 def _gains(seat: Seat, settings: Settings, fit: Fit, evaluator: Evaluator) -> Iterator[Gain]:
     name = settings.opponent_model
-    plain = None if is_fitted(name) else load_opponent(name, evaluator, settings.temperature)
-    for reply in watch(seat.game, seat.color, fit, evaluator, mixed=name != "fitted"):
+    plain = None if is_fitted(name) else make_opponent(settings, evaluator)
+    for reply in watch(seat.game, seat.color, fit, evaluator, mixed=name != "fitted", tuning=settings.tuning):
         board, expected = seat.game.plies[reply.ply].board, reply.expectation
         if not expected or board.was_into_check():
             continue

@@ -14,7 +14,6 @@ MOST_VALUES = 100_000  # in a description or a result
 
 
 class StoredSide(BaseModel):
-    source: str | None = None  # a digest
     settings: str | None = Field(default=None, max_length=2**20)  # the text of its settings file
     files: dict[str, str | None] = {}  # digests, by "SETTING NAME"
     told_name: str | None = Field(default=None, alias="told name")
@@ -31,7 +30,7 @@ class _Description(BaseModel):
 class Run(NamedTuple):
     folder: Path
     sides: dict[str, StoredSide]
-    digest: bytes  # the same for a copy, also one taken before the run was resumed
+    digest: bytes  # the same for a copy, also one taken before the run was moved or resumed
 
 
 def run_described_by(file: File) -> Run | None:
@@ -42,8 +41,7 @@ def run_described_by(file: File) -> Run | None:
             found = _Description()
             with contextlib.suppress(ValueError):
                 found = _Description.model_validate(document.get("rehearsal", document))
-            sides = [(name, side.source, side.settings) for name, side in sorted(found.sides.items())]
-            facts = repr((sides, found.model_dump(exclude={"sides"})))
+            facts = repr((sorted(found.sides), found.model_dump(exclude={"sides"})))
             return Run(file.path.parent, found.sides, hashlib.sha256(facts.encode()).digest())
     return None
 

@@ -1,15 +1,16 @@
 """Finds the game files that a path stands for: itself, or those in a folder or a zip archive."""
 
 # Path's own tests raise for a name that is too long, or a folder that may not be entered.
-# ruff: noqa: PTH112, PTH113
+# ruff: noqa: PTH110, PTH112, PTH113, PTH114
 
 import functools
 from collections import deque
 from collections.abc import Iterable, Iterator
-from os.path import isdir, isfile, realpath
+from os.path import exists, isdir, isfile, islink, realpath
 from pathlib import Path
 from typing import NamedTuple
 
+from matches import switch
 from matches.replay.archives import is_wanted, is_zip, members_of
 from matches.replay.files import File, failing, on_disk
 from matches.replay.runs import DESCRIPTIONS, Place, Run, run_described_by
@@ -27,6 +28,12 @@ class GameFile(NamedTuple):
         return self.file.path
 
 
+def _is_unfinished_work(path: Path) -> bool:
+    """A killed command leaves a hidden folder, and links into it that stand for no file if they lead to none."""
+    is_absent = islink(path) and not exists(path)
+    return any(part.endswith(switch.SUFFIX) for part in (Path(realpath(path)) if is_absent else path).parts)
+
+
 class Finder:
     def __init__(self) -> None:
         self.skipped: dict[Path, str] = {}  # what may hold games and was not looked into, with the reason
@@ -35,6 +42,8 @@ class Finder:
 
     def _wanted(self, files: Iterable[File]) -> Iterator[File]:
         for file in files:
+            if _is_unfinished_work(file.path):
+                continue
             self._listed[file.path] = file
             if is_wanted(file.path):
                 yield file
@@ -45,7 +54,7 @@ class Finder:
         """What is in a folder and is no folder."""
         if isfile(path):
             return members_of(path) if is_zip(path) and is_wanted(path) else [on_disk(path)]
-        if path.is_symlink() and not is_wanted(path):
+        if islink(path) and not (is_wanted(path) or _is_unfinished_work(path)):
             self.skipped[path] = "the link leads to no file or folder"
         return [failing(path, ValueError("not a regular file"))]
 
@@ -62,7 +71,7 @@ class Finder:
                 paths = []
                 yield failing(folder, error)
             for path in paths:
-                if not isdir(path):
+                if not isdir(path) or _is_unfinished_work(path):
                     yield from self._wanted(self._entry(path))
                 elif not path.is_symlink():
                     waiting.appendleft(path)

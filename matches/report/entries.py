@@ -1,5 +1,6 @@
 """Reads the games of a report once, and settles whose side of each is reported."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -43,11 +44,6 @@ class Entry(NamedTuple):
         """Whether this side's decision record is among the game's files."""
         return self.stored.recorded_by(self.color) is not None
 
-    @property
-    def pair(self) -> Hashable:
-        """The same for two games that shared their seeds. None outside a match."""
-        return (self.place.run.digest, (self.place.number - 1) // 2) if self.place else None
-
     def game(self) -> RecordedGame | OneSidedGame:
         """With this side's decision record, if there is one."""
         try:
@@ -57,6 +53,14 @@ class Entry(NamedTuple):
             return game
         except GameFileError as error:
             raise click.ClickException(f"a file changed during the report: {error}") from None
+
+
+def pairs_of(entries: Iterable[Entry]) -> Iterator[Hashable]:
+    """For each: what it has in common with the other game that shared its seeds. None outside a match."""
+    playings: Counter[Hashable] = Counter()
+    for place in (entry.place for entry in entries):
+        playings[game := place and (place.run.digest, place.number)] += 1
+        yield place and (place.run.digest, (place.number - 1) // 2, playings[game])
 
 
 def presumed_loss(record: GameRecord) -> str | None:
@@ -106,16 +110,16 @@ def read_entries(files: GameFiles) -> list[Entry]:
     return sorted(named, key=lambda entry: entry.path)
 
 
-def _first_sides(entries: Iterable[Entry]) -> dict[bytes, str | None]:
-    """By the digest of each run.
+def _first_sides(entries: Iterable[Entry]) -> dict[Path, str | None]:
+    """By the folder of each run.
 
     Of two sides, the earlier has White in the games with odd numbers. That tells even if the description was saved
     again with its keys sorted.
     """
     placed = [(entry.place, entry) for entry in entries if entry.place]
-    later = {(place.run.digest, entry.name) for place, entry in placed if entry.color != place.number % 2}
-    earlier = {(place.run.digest, entry.name) for place, entry in placed} - later
-    sides = {place.run.digest: place.run.sides for place, _ in placed}
+    later = {(place.run.folder, entry.name) for place, entry in placed if entry.color != place.number % 2}
+    earlier = {(place.run.folder, entry.name) for place, entry in placed} - later
+    sides = {place.run.folder: place.run.sides for place, _ in placed}
     return {run: min(names, key=lambda name: (run, name) not in earlier, default=None) for run, names in sides.items()}
 
 
@@ -139,7 +143,7 @@ def _default_side(entries: Sequence[Entry]) -> list[Entry]:
     """
     firsts, chosen, others = _first_sides(entries), [], []
     for entry in entries:
-        if entry.place and (first := firsts[entry.place.run.digest]):
+        if entry.place and (first := firsts[entry.place.run.folder]):
             chosen += [entry] * (entry.name == first)
         elif any(map(entry.stored.recorded_by, chess.COLORS)):
             chosen += [entry] * entry.is_recorder

@@ -11,7 +11,7 @@ from bot.settings import Settings
 from matches.progress import progress
 from matches.replay.players import spellings
 from matches.replay.scores import Score
-from matches.report.entries import Entry
+from matches.report.entries import Entry, pairs_of
 from matches.report.losses import Account, Loss, account_of
 from matches.report.pages import ReviewPages
 from matches.report.played import PlayedSettings
@@ -64,8 +64,8 @@ def lost_among(entries: Iterable[Entry]) -> list[Entry]:
 
 def findings(entries: Sequence[Entry], left_out: dict[str, int], method: Method) -> dict[str, Any]:
     score, lost_games = Score(), _lost_games(lost_among(entries), method)
-    for entry in entries:
-        score.add(entry.outcome, entry.pair)
+    for entry, pair in zip(entries, pairs_of(entries), strict=True):
+        score.add(entry.outcome, pair)
     forfeits = Counter(entry.outcome for entry in entries if entry.is_forfeit)
     return {
         "version": REPORT_VERSION,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bot.parts import make_evaluator
+from bot.parts import make_evaluator, make_opponent
 from bot.settings import Settings
 from matches.progress import progress
 from matches.replay.following import without_fallback
@@ -14,7 +14,7 @@ from matches.replay.players import Seat
 from matches.training.hold_out import lot_of
 from matches.training.sense_model import Senses, bits_per_sense, senses_of
 from matches.training.watching import PLIES_PER_GAME, is_fitted
-from opponent_models.catalogue import MIXTURE, fit_named, load_opponent
+from opponent_models.catalogue import MIXTURE, fit_named
 from opponent_models.fitted import Fitted
 from opponent_models.planning.sense_traits import SENSES
 from tree_builder.evaluation.evaluator import Evaluator
@@ -33,9 +33,7 @@ class _Forecast:
         self._fit = fit_named(name) if is_fitted(name) else None
         with without_fallback(settings):
             self._model = (
-                Fitted(evaluator, self._fit.moves)
-                if self._fit
-                else load_opponent(name, evaluator, settings.temperature)
+                Fitted(evaluator, self._fit.moves, settings.tuning) if self._fit else make_opponent(settings, evaluator)
             )
         self._moves, self._first_guesses, self._bits, self._uniform_bits = 0, 0, 0.0, 0.0
 

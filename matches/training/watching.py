@@ -11,6 +11,7 @@ from opponent_models.catalogue import MIXTURE, fitted_models, is_model_file
 from opponent_models.model_file import Fit
 from opponent_models.planning.evidence import Expectation
 from opponent_models.planning.opponent import PlanningOpponent
+from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.expansion import CREDIT_MEMORY
 from tree_builder.deadline import NEVER
@@ -48,14 +49,22 @@ def is_fitted(model: str) -> bool:
 
 
 def watch(
-    game: RecordedGame, color: chess.Color, fit: Fit, evaluator: Evaluator, mixed: bool = True
+    game: RecordedGame,
+    color: chess.Color,
+    fit: Fit,
+    evaluator: Evaluator,
+    mixed: bool = True,
+    tuning: ModelTuning = MODEL_TUNING,
 ) -> Iterator[Reply]:
     """Unless `mixed`, the fit stands alone, without the mixture's plain models."""
     moves = [ply.move.taken for ply in game.plies[:PLIES_PER_GAME] if ply.move]
     if not moves:
         return
-    models = fitted_models(fit, evaluator, mixed)
-    opponent, credit = PlanningOpponent(evaluator, models, fit.minds, foreseen=1), np.zeros(len(models.mixture.names))
+    models = fitted_models(fit, evaluator, mixed, tuning=tuning)
+    opponent, credit = (
+        PlanningOpponent(evaluator, models, fit.minds, foreseen=1, tuning=tuning),
+        np.zeros(len(models.mixture.names)),
+    )
     boards = pack_line(game.plies[0].board, moves)
     for ply, move in enumerate(map(pack_move, moves)):
         board = boards[ply : ply + 1]

@@ -89,3 +89,7 @@ def test_a_books_rollout_takes_a_tables_model_and_writes_no_record(tmp_path):
     play(explorer, named("Ada"), full_turn_limit=1)
     assert explorer._chooser.parts.opponent.names == ("uniform",)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_table_is_found_however_an_accent_is_encoded():
+    assert Settings(opponents={"Zo\u00eb": {"max_boards": 7}}).against("ZOE\u0308").max_boards == 7

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from matches.arena.statistics import estimate
 from matches.cli import main
 from matches.replay.reading import GameFiles
 from matches.training import move_model
@@ -135,7 +136,9 @@ def test_two_players_who_met_are_never_one_side(tmp_path):
 @pytest.mark.parametrize("change", [{"seed": 1}, {"seconds": 2}], ids=["another seed", "played again"])
 def test_another_match_with_the_same_moves_counts_too(shelf, tmp_path, change):
     other = saved_match(tmp_path, games(), SIDES, **change)
-    assert len(GameFiles([shelf / "match", other, shelf / "records"]).games) == 8
+    found = figures_of("report", shelf / "match", other, shelf / "records", "--max-boards", 20)
+    assert found["games"] == 8
+    assert found["score_interval"] == pytest.approx(estimate([[1, 0]] * 4)[1:3], abs=1e-4)
 
 
 def test_a_copy_from_before_a_resumption_or_without_results_is_the_same_match(shelf, tmp_path):

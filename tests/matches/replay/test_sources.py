@@ -7,9 +7,11 @@ import pytest
 from click.testing import CliRunner
 
 from matches.cli import main
+from matches.outputs import changing
 from matches.progress import progress
 from matches.replay import archives, files
 from matches.replay.reading import GameFileError, GameFiles, read_game
+from tests.killing import stopped_at_every_operation
 from tests.scripted_games import record_of, saved, saved_match, scripted, zipped
 
 ONE, TWO = json.dumps(scripted("e2e4")), json.dumps(scripted("e2e4 e7e5"))
@@ -115,3 +117,16 @@ def test_no_name_reaches_the_terminal_raw(tmp_path, command):
     assert "Wrote all.json: not JSON" in output and "1 copy was dropped" in output
     assert output.replace("\n", "").isprintable() and "\nWrote all" not in output
     assert str(progress([], name)).isprintable()
+
+
+def test_what_a_killed_match_leaves_is_no_fault(tmp_path):
+    run = saved_match(tmp_path / "run", [scripted("e2e4")], {"Ada": {}, "Bob": {}})
+
+    def add_game():
+        with changing(run) as change:
+            change.write(run / "games/00002.json", TWO.encode())
+            change.write(run / "logs/00002-white.log", b"log")
+
+    found = [lengths(run) for _ in stopped_at_every_operation(run, add_game)]
+    assert found[0] == ([1], {}) and found[-1] == ([1, 2], {})
+    assert all(each in (found[0], found[-1]) for each in found)
