@@ -83,9 +83,7 @@ def _one_table_each(tables: dict[str, dict[str, Any]]) -> dict[str, dict[str, An
     names: dict[str, str] = {}
     for name in tables:
         if (first := names.setdefault(folded(name), name)) != name:
-            raise ValueError(
-                f"{first!r} and {name!r} are the same opponent, since only the letters count, not their case"
-            )
+            raise ValueError(f"{first!r} and {name!r} are the same opponent, since letter case does not count")
     return tables
 
 

@@ -29,9 +29,10 @@ class GameFile(NamedTuple):
 
 
 def _is_unfinished_work(path: Path) -> bool:
-    """A killed command leaves a hidden folder, and links into it that stand for no file if they lead to none."""
-    is_absent = islink(path) and not exists(path)
-    return any(part.endswith(switch.SUFFIX) for part in (Path(realpath(path)) if is_absent else path).parts)
+    """A killed command leaves a hidden folder, and links that lead nowhere: hidden ones, and those into that folder."""
+    if islink(path) and not exists(path):
+        return path.name.startswith(".") or any(part.endswith(switch.SUFFIX) for part in Path(realpath(path)).parts)
+    return any(part.startswith(".") and part.endswith(switch.SUFFIX) for part in path.parts)
 
 
 class Finder:

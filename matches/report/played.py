@@ -35,7 +35,7 @@ def _values_against(text: str, opponent: str | None) -> dict[str, Any] | None:
     with contextlib.suppress(ValueError, RecursionError, AttributeError, TypeError):
         values = tomllib.loads(text)
         tables = (table for name, table in values.get("opponents", {}).items() if folded(name) == folded(opponent))
-        table = next(tables, {})
+        table: dict[str, Any] = next(tables, {})
         return values | table | {"tuning": values.get("tuning", {}) | table.get("tuning", {})}
     return None
 
