@@ -23,7 +23,6 @@ from matches.terminal import printable_lines
 from matches.text import printable
 from tree_builder.files import replacing
 
-FORMAT_VERSION = 1
 LOCK = ".lock"
 LARGEST_FILE_MB = 64  # a description, or a result
 # What a rehearsal adds to the files of a match.
@@ -42,6 +41,9 @@ class FolderError(click.ClickException):
 class MatchFolder:
     kind = "match"
     """What it holds, and the name of the file that describes it."""
+    version = 1
+    reader = "report"
+    """The command that reads it."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.description_file = path, path / f"{self.kind}.json"
@@ -70,11 +72,11 @@ class MatchFolder:
         text = read_at_most(self.description_file, LARGEST_FILE_MB)
         try:
             stored = json.loads(text)
-            is_newer = stored["version"] > FORMAT_VERSION
+            is_newer = stored["version"] > self.version
         except (ValueError, LookupError, TypeError, RecursionError):
             raise ValueError(f"is damaged, or is not the description of a {self.kind}") from None
         if is_newer:
-            raise ValueError(f"has format version {stored['version']}; this Barreleye reads {FORMAT_VERSION}")
+            raise ValueError(f"has format version {stored['version']}; this Barreleye reads {self.version}")
         return stored
 
     def objection(self, description: dict[str, Any]) -> str | None:
@@ -87,11 +89,11 @@ class MatchFolder:
             return f"{self.path} is not empty and holds no {self.kind}" if self.is_used else None
         if "adjudicate" in description:
             stored.setdefault("adjudicate", False)  # Earlier releases played every game out.
-        if not (changes := list(differences(stored, {"version": FORMAT_VERSION, **description}))):
+        if not (changes := list(differences(stored, {"version": self.version, **description}))):
             return None
         lines = [f"{self.path} holds a different {self.kind}:", *changes]
         if games := len(self._result_files()):
-            lines.append(f"`barreleye report {shlex.quote(str(self.path))}` reads its {counted(games, 'game')}")
+            lines.append(f"`barreleye {self.reader} {shlex.quote(str(self.path))}` reads its {counted(games, 'game')}")
         return "\n".join(map(printable, lines))
 
     def _result_files(self) -> list[Path]:
@@ -116,14 +118,17 @@ class MatchFolder:
                 raise FolderError(f"{file} is damaged; delete it to play that game again") from None
         return results
 
+    def run_files(self) -> Iterator[Path]:
+        """All that the run which is here may have written."""
+        yield self.description_file
+        for file in self._result_files():
+            yield from (self.path / "games" / file.name, *self._logs(file.stem), file)
+        yield from self._rehearsal_files()
+
     def discard(self) -> None:
         """Deletes the run's files and nothing else. The claimant's description replaces the old in the same step."""
         with changing(self.path) as change:
-            change.remove(self.description_file)
-            for file in self._result_files():
-                for path in (self.path / "games" / file.name, *self._logs(file.stem), file):
-                    change.remove(path)
-            for path in self._rehearsal_files():
+            for path in self.run_files():
                 change.remove(path)
             if self.claimant:
                 change.write(self.description_file, self.claimant)
@@ -143,7 +148,7 @@ def claimed_folder(folder: Folder, description: dict[str, Any], force: bool = Fa
     """Holds the folder against other runs. With `force`, a run that cannot be resumed makes way for this one."""
     folder.path.mkdir(parents=True, exist_ok=True)
     with folder.held():
-        folder.claimant = json.dumps({"version": FORMAT_VERSION, **description}, indent=2).encode()
+        folder.claimant = json.dumps({"version": folder.version, **description}, indent=2).encode()
         if objection := folder.objection(description):
             if not force:
                 raise FolderError(f"{objection}\n{WAYS_OUT}")

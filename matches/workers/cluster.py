@@ -46,6 +46,11 @@ class ClusterWorkers:
         if self._refused and not self._threads:
             raise click.ClickException("no worker has this version of Barreleye; install it there and restart them")
 
+    @property
+    def count(self) -> int:
+        threads = sum(self._threads.values())
+        return min(threads, self._limit or threads)
+
     def take_roll(self) -> None:
         present = self._client.nthreads()
         for address in present.keys() - self._threads.keys() - self._refused:

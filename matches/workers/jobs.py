@@ -20,5 +20,9 @@ class Job(NamedTuple):
 
 
 class Workers(Protocol):
+    @property
+    def count(self) -> int:
+        """How many jobs can run at once."""
+
     def run(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Any]]:
         """Yields each job's result once, as it ends. A job is drawn only when a worker is free to start it."""

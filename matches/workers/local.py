@@ -49,14 +49,14 @@ def _start_worker(lifeline: Connection) -> None:
 
 class LocalWorkers:
     def __init__(self, pool: ProcessPoolExecutor, count: int) -> None:
-        self._pool, self._count = pool, count
+        self._pool, self.count = pool, count
 
     def run(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Any]]:
         waiting = iter(jobs)
         running: dict[Future[Any], Key] = {}
         try:
             while True:
-                for key, job in itertools.islice(waiting, self._count - len(running)):
+                for key, job in itertools.islice(waiting, self.count - len(running)):
                     running[self._submit(job)] = key
                 if not running:
                     return

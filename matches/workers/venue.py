@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from matches.extras import needing
@@ -9,10 +10,15 @@ from matches.workers.jobs import Job, Key, Workers
 from matches.workers.local import local_workers
 
 
-class _Checked(NamedTuple):
+@dataclass(frozen=True)
+class _Checked:
     """Gives out no result of a side whose files have changed since the run began."""
 
     workers: Workers
+
+    @property
+    def count(self) -> int:
+        return self.workers.count
 
     def run(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Any]]:
         for (key, sides), result in self.workers.run(((key, job.sides), job) for key, job in jobs):
