@@ -30,6 +30,9 @@ a { color: #1f5fa8; }
 .heat :is(td, th) { padding: 0; height: 2.2rem; font-size: 13px; text-align: center; vertical-align: middle; }
 .heat td { border: 1px solid #d8dde4; }
 .heat th { border: 0; font-weight: normal; }
+.interval { display: block; width: 100%; min-width: 6.5rem; height: 12px; overflow: visible; stroke: currentColor; }
+.interval circle { fill: currentColor; }
+.gain { color: #1f5fa8; } .loss { color: #b3261e; } .unsure { color: #5c6673; }
 caption { text-align: left; font-weight: 600; }
 @media (max-width: 700px) {
   table, .table { font-size: 14px; }
@@ -78,13 +81,25 @@ class Share(NamedTuple):
         return f"{self.part / self.whole:.0%}" if self.whole else "-"
 
 
+class Interval(NamedTuple):
+    """An estimate with its bounds. A page also draws it, on a scale from -reach to reach."""
+
+    estimate: float
+    low: float
+    high: float
+    reach: float
+
+    def __str__(self) -> str:
+        return f"{round(self.estimate):+} [{round(self.low):+}, {round(self.high):+}]"
+
+
 class Table(NamedTuple):
     heads: Sequence[str]
     rows: Sequence[Sequence[object]]
     cards: bool = False  # it holds prose, so on a phone its rows become blocks even if its columns would fit
 
     def is_numeric(self, column: int) -> bool:
-        return all(isinstance(row[column], int | float | Share) for row in self.rows)
+        return all(isinstance(row[column], int | float | Share | Interval) for row in self.rows)
 
 
 class Heat(NamedTuple):
@@ -161,13 +176,25 @@ def _width_needed(table: Table) -> int:
     return max(math.ceil(sum(width + CELL_PADDING for width in widths)), WIDTH_OF_PROSE * table.cards)
 
 
+def _drawing(cell: object) -> str:
+    """Of an Interval, with a tick at zero."""
+    if not isinstance(cell, Interval):
+        return ""
+    estimate, low, high = (f"{min(max(0.5 + 0.5 * each / cell.reach, 0), 1):.1%}" for each in cell[:3])
+    kind = "gain" if cell.low > 0 else "loss" if cell.high < 0 else "unsure"
+    marks = f'<line x1="{low}" x2="{high}" y1="6" y2="6" stroke-width="2"/><circle cx="{estimate}" cy="6" r="3"/>'
+    return (
+        f'<svg class="interval {kind}" aria-hidden="true"><line class="unsure" x1="50%" x2="50%" y2="12"/>{marks}</svg>'
+    )
+
+
 def _table_markup(table: Table) -> str:
     columns = [(head, "number" * table.is_numeric(column)) for column, head in enumerate(table.heads)]
     heads = "".join(f'<th class="{kind}">{_flowing(head)}' for head, kind in columns)
     rows = (
         "<tr>"
         + "".join(
-            f'<td class="{kind}" data-head="{_escaped(head)}">{_flowing(cell)}'
+            f'<td class="{kind}" data-head="{_escaped(head)}">{_flowing(cell)}{_drawing(cell)}'
             for (head, kind), cell in zip(columns, row, strict=True)
         )
         for row in table.rows
