@@ -1,92 +1,104 @@
-"""What a study found, as data and as sentences."""
+"""What a study found, as the data that `tune --json` prints."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import optuna
-from optuna.trial import TrialState
+from matches.arena.mishaps import summed
+from matches.arena.statistics import Z_95
+from matches.tuning.folder import Outcome, Study
+from matches.tuning.model import Game, Regression
+from matches.tuning.space import Axis, values_at
+from matches.tuning.winner import shows_effect, winning_levels
 
-from matches.arena.mishaps import Mishaps, blame, counted
-from matches.arena.statistics import elo_of
-from matches.tuning.space import to_settings
-from matches.tuning.study import MISHAPS, finished_trials, mishaps_of, score_of
-
-REPORT_VERSION = 1
-FEWEST_TRIALS_FOR_IMPORTANCE = 5
+REPORT_VERSION = 2
 
 
-def importances(study: optuna.Study) -> dict[str, float]:
-    """How much each setting sets the best trials apart, summing to 1. Pruned trials count, at the score they had."""
-    trials = finished_trials(study)
-    if len(trials) < FEWEST_TRIALS_FOR_IMPORTANCE or len(set(map(score_of, trials))) == 1:
-        return {}
-    scored = optuna.create_study(direction="maximize")
-    for trial in trials:
-        scored.add_trial(
-            optuna.create_trial(params=trial.params, distributions=trial.distributions, value=score_of(trial))
-        )
-    evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.3)
-    found = optuna.importance.get_param_importances(scored, evaluator=evaluator)
-    return {name: round(float(share), 4) for name, share in found.items()}
+class Effects:
+    """The model of some of a study's games."""
+
+    def __init__(self, axes: Sequence[Axis], games: Sequence[Game]) -> None:
+        regression = Regression(axes, games)
+        self._axes, self.curves, self._times = axes, regression.strengths(), regression.times()
+
+    def of(self, index: int) -> dict[str, Any]:
+        axis, curve = self._axes[index], self.curves[index]
+        rows = zip(axis.values, curve.elo.tolist(), (Z_95 * curve.errors).tolist(), self._times[index], strict=True)
+        values = [
+            {
+                "value": value,
+                "elo": round(elo, 1),
+                "elo_interval": [round(elo - margin, 1), round(elo + margin, 1)],
+                "time": round(float(time), 3),
+            }
+            for level, (value, elo, margin, time) in enumerate(rows)
+            if level != axis.start
+        ]
+        return {"shown": shows_effect(curve), "values": values}
 
 
-def findings(study: optuna.Study, match: dict[str, Any]) -> dict[str, Any]:
-    """`match` is the report of the best trial's match against the defaults."""
-    trials, best = finished_trials(study), study.best_trial
-    ours, theirs = mishaps_of(trials)
+def flattened(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """A settings file's values by parameter, with those of an opponent's table as `opponents.NAME.KEY`."""
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        inner = prefix if key == "tuning" else f"{prefix}{key}."
+        flat |= flattened(value, inner) if isinstance(value, dict) else {prefix + key: value}
+    return flat
+
+
+def _changes(study: Study, winner: dict[str, Any]) -> dict[str, Any]:
+    start = flattened(study.start) | {axis.name: axis.values[axis.start] for axis in study.axes}
     return {
-        "version": REPORT_VERSION,
-        "trials": len(trials),
-        "pruned": sum(trial.state == TrialState.PRUNED for trial in trials),
-        "forfeits": ours.forfeits + theirs.forfeits,
-        "mishaps": {"trials": ours._asdict(), "opponents": theirs._asdict()},
-        "trials_without_mishap_counts": sum(MISHAPS not in trial.user_attrs for trial in trials),
-        "best_trial": best.number,
-        "tied_trials": [
-            trial.number for trial in trials if trial.state == TrialState.COMPLETE and trial.value == best.value
-        ],
-        "best_score": round(score_of(best), 4),
-        "settings": to_settings(best.params),
-        "importance": importances(study),
-        "gain_shown": match["score_interval"][0] > 0.5,
-        "confirmation": match,
+        name: {"value": value, "start": start[name], "default": study.defaults.get(name)}
+        for name, value in (start | winner).items()
+        if value != study.defaults.get(name) or value != start[name]
     }
 
 
-def verdict(found: dict[str, Any]) -> list[str]:
-    match = found["confirmation"]
-    scores = (match["score"], *match["score_interval"])
-    elo, low, high = (f"{elo_of(score):+.0f}" for score in scores)
-    if found["gain_shown"]:
-        conclusion = "A gain over the defaults is shown."
-    elif match["score_interval"][1] < 0.5:
-        conclusion = "No gain is shown: the winner is weaker than the defaults."
-    else:
-        conclusion = "No gain over the defaults is shown."
-    best, tied, trials = found["best_trial"], len(found["tied_trials"]), found["trials"]
-    search = f"Trial {best} was the best of {trials}, of which {found['pruned']} were pruned."
-    if tied > 1:
-        search = f"{tied} of {trials} trials tied for the best score, and {found['pruned']} were pruned."
-        search += f" Trial {best} was taken from among the tied."
-    return [
-        search,
-        f"In {match['games']} fresh games against the defaults it scored +{match['wins']} ={match['draws']}"
-        f" -{match['losses']}: Elo {elo}, with a 95% interval of [{low}, {high}].",
-        conclusion,
-    ]
+def findings(study: Study, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """Of the search alone. `confirmed` adds the fresh games."""
+    games = [outcome.game for outcome in outcomes if outcome.counts]
+    against = {name: [game for game in games if game.opponent == name] for name in study.opponents}
+    overall = Effects(study.axes, games)
+    each = {name: overall if own == games else Effects(study.axes, own) for name, own in against.items() if own}
+    effects = {
+        axis.name: {
+            "start": axis.values[axis.start],
+            **overall.of(index),
+            "by_opponent": {name: own.of(index) for name, own in each.items()},
+            **study.mechanisms.get(axis.name, {}),
+        }
+        for index, axis in enumerate(study.axes)
+    }
+    winner = {}
+    if not study.ablate:
+        winner = values_at(
+            study.axes, winning_levels(study.axes, overall.curves, [own.curves for own in each.values()])
+        )
+    ours, theirs = summed(each.our_mishaps for each in outcomes), summed(each.their_mishaps for each in outcomes)
+    return {
+        "version": REPORT_VERSION,
+        "ablate": study.ablate,
+        "games": len(outcomes),
+        "left_out": len(outcomes) - len(games),
+        "opponents": {
+            name: {"games": len(own), "points": sum(game.points for game in own)} for name, own in against.items()
+        },
+        "budget": {key: study.plan[key] for key in ("seconds_per_turn", "rollouts_per_turn")},
+        "forfeits": ours.forfeits + theirs.forfeits,
+        "mishaps": {"tuned": ours._asdict(), "opponents": theirs._asdict()},
+        "effects": effects,
+        "settings": winner,
+        "changes": _changes(study, winner),
+        "gain_shown": False,
+        "confirmation": None,
+    }
 
 
-def trial_blame(ours: Mishaps, theirs: Mishaps) -> str:
-    return blame([("the tuned bot", ours), ("its opponents", theirs)])
+def differs_from_the_defaults(found: dict[str, Any]) -> bool:
+    return any(change["value"] != change["default"] for change in found["changes"].values())
 
 
-def caveats(found: dict[str, Any]) -> list[str]:
-    """What went wrong in the games behind the verdict."""
-    match, lines = found["confirmation"], []
-    if in_trials := trial_blame(*(Mishaps(**counts) for counts in found["mishaps"].values())):
-        lines.append(f"In the trials {in_trials}. A match against an opponent would show why.")
-    if uncounted := found["trials_without_mishap_counts"]:
-        lines.append(f"An earlier release played {counted(uncounted, 'trial')}, and kept no count of forfeits there.")
-    sides = map(Mishaps, match["forfeits"], match["errors"], match["dead_engines"])
-    if in_match := blame(zip(["the tuned bot", "the defaults"], sides, strict=True)):
-        lines.append(f"In the fresh games {in_match}. The folder match-{found['best_trial']} has the reasons.")
-    return lines
+def confirmed(found: dict[str, Any], match: dict[str, Any] | None) -> dict[str, Any]:
+    """`match` is the report of the winner's match against the defaults. The defaults cannot gain on themselves."""
+    is_shown = match is not None and match["score_interval"][0] > 0.5 and differs_from_the_defaults(found)
+    return found | {"gain_shown": is_shown, "confirmation": match}

@@ -4,57 +4,105 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import click
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from bot.settings import Settings, Tunable
+from bot.settings import REPLACED, Settings
 from bot.toml_files import SettingsError, nearest, read_toml
+from bot.tunables import MECHANISMS, PARAMETERS, as_settings, value_of
+from matches.progress import say
+from matches.tuning.search import SELF_PLAY
+from matches.tuning.space import Axis, choice_axis, grid, number_axis
 
-PLAN_VERSION = 1
-TUNABLES = {
-    name: mark for name, field in Settings.model_fields.items() for mark in field.metadata if isinstance(mark, Tunable)
-}
-ROLLOUT_AND_LEARNER_SETTINGS = [
-    "rollout_depths",
-    "model_trust",
-    "bound_width",
-    "bound_decay",
-    "tolerance",
-    "boards_per_rollout",
-    "sense_share",
+PLAN_VERSION = 2
+MOST_VALUES = 32
+# The paper's learners are there to be compared with, and would hide what the others do. Few bots have a book.
+DEFAULT_SETTINGS = [
+    name for name, each in PARAMETERS.items() if each.is_setting and name not in ("learner", "book_visits")
 ]
 
 
 def _tunable(name: str) -> str:
-    if name not in TUNABLES:
-        raise ValueError(f"it is no setting that can be tuned; the nearest is {nearest(name, TUNABLES)!r}")
+    if name not in PARAMETERS:
+        raise ValueError(f"it is no parameter that can be tuned; the nearest is {nearest(name, PARAMETERS)!r}")
     return name
+
+
+def _valid_values(table: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """As a settings file would read them, so that 0 and 0.0 are one value."""
+    checked: dict[str, list[Any]] = {}
+    for name, values in table.items():
+        for value in values:
+            try:
+                settings = Settings(**as_settings({name: value}))
+            except ValidationError as error:
+                raise ValueError(f"{name} cannot be {value!r}: {error.errors()[0]['msg']}") from None
+            checked.setdefault(name, []).append(value_of(settings, name))
+    return checked
+
+
+Name = Annotated[str, AfterValidator(_tunable)]
+Values = Annotated[list[Any], Field(min_length=1, max_length=MOST_VALUES)]
 
 
 class Plan(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
     version: int = Field(default=PLAN_VERSION, ge=1, le=PLAN_VERSION)
-    settings: list[Annotated[str, AfterValidator(_tunable)]] = Field(default=ROLLOUT_AND_LEARNER_SETTINGS, min_length=1)
-    # The defaults come twice, since the sparring bots lose too often to tell good settings apart.
-    opponents: list[str] = Field(default=["barreleye", "raider", "barreleye", "skulker"], min_length=1, max_length=32)
-    rounds: int = Field(default=6, ge=1, le=1000)  # in a trial; a round is a pair of games against each opponent
-    seconds_per_turn: float = Field(default=0.025, gt=0, le=30)
+    settings: Annotated[list[Name], Field(min_length=1)] | None = None
+    values: Annotated[dict[Name, Values], AfterValidator(_valid_values)] = {}
+    opponents: list[str] = Field(default=[SELF_PLAY], min_length=1, max_length=32)
+    seconds_per_turn: float = Field(default=0.1, gt=0, le=30)
     rollouts_per_turn: int | None = Field(default=None, ge=1)
     turn_limit: int = Field(default=100, ge=1)
+    adjudicate: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, plan: dict[str, Any]) -> dict[str, Any]:
+        """Version 1 had the length of a trial, and could name a setting that has gone since."""
+        if plan.get("version", 1) != 1:
+            return plan
+        if "rounds" in plan:
+            say("The plan's `rounds` is dropped: --budget gives the number of games")
+        plan = {key: value for key, value in plan.items() if key != "rounds"} | {"version": PLAN_VERSION}
+        if isinstance(names := plan.get("settings"), list) and (gone := [name for name in names if name in REPLACED]):
+            say(f"The plan's {', '.join(gone)} is dropped: it no longer shapes play")
+            plan["settings"] = [name for name in names if name not in gone]
+        return plan
+
+    def axes(self, start: Settings) -> list[Axis]:
+        names = [*(self.settings or (() if self.values else DEFAULT_SETTINGS)), *self.values]
+        return _varying([self._axis(name, value_of(start, name)) for name in dict.fromkeys(names)])
+
+    def ablation_axes(self, start: Settings) -> list[Axis]:
+        """Of the mechanisms that are on at the start: all, or those whose parameters the plan names."""
+        off = {mechanism.parameter: mechanism.off for mechanism in MECHANISMS.values()}
+        if self.values:
+            raise click.ClickException("--ablate only switches mechanisms off, so its plan can have no [values]")
+        if strays := [name for name in self.settings or () if name not in off]:
+            raise click.ClickException(f"{strays[0]} switches no mechanism off; `tune --list` shows those that do")
+        return _varying(
+            [choice_axis(name, [off[name]], value_of(start, name)) for name in dict.fromkeys(self.settings or off)]
+        )
+
+    def _axis(self, name: str, start: Any) -> Axis:
+        """The default is among the values, unless the plan lists them."""
+        parameter, listed = PARAMETERS[name], self.values.get(name)
+        if parameter.choices:
+            return choice_axis(name, listed or list(parameter.choices), start)
+        spread = grid(parameter.low, parameter.high, parameter.log, isinstance(parameter.default, int))
+        return number_axis(name, listed or [*spread, parameter.default], start, parameter.log)
 
     def short_game(self) -> dict[str, Any]:
         """Overrides the settings of Barreleye in every game of the study."""
         budget = {"seconds_per_turn": self.seconds_per_turn, "rollouts_per_turn": self.rollouts_per_turn}
-        return budget | dict.fromkeys(["seed", "ponder", "record_dir", "log_level"])
+        return budget | dict.fromkeys(["seed", "ponder", "threads", "record_dir", "log_level"])
 
-    def shortened(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """The settings of a short game, which no opponent's table undoes."""
-        short = self.short_game()
-        tables = {
-            name: {key: value for key, value in table.items() if key not in short}
-            for name, table in settings.get("opponents", {}).items()
-        }
-        return settings | short | {"opponents": tables or None}
+
+def _varying(axes: list[Axis]) -> list[Axis]:
+    if not (varying := [axis for axis in axes if len(axis.values) > 1]):
+        raise click.ClickException("the plan leaves nothing to vary: its only values are those of the start")
+    return varying
 
 
 def read_plan(path: Path | None) -> Plan:

@@ -1,42 +1,44 @@
-"""Between settings and Optuna's parameters. A choice is stored as its JSON text."""
+"""The values that a study tries. Numbers, switches and choices alike become a short list of values."""
 
-import json
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-import optuna
+import numpy as np
 
-from bot.settings import Settings
-from matches.tuning.plan import TUNABLES
-
-
-def suggest(trial: optuna.Trial, names: Iterable[str]) -> dict[str, Any]:
-    """A trial that has its parameters already keeps them."""
-    for name in names:
-        mark = TUNABLES[name]
-        if mark.choices:
-            trial.suggest_categorical(name, [json.dumps(choice) for choice in mark.choices])
-        elif Settings.model_fields[name].annotation is int:
-            trial.suggest_int(name, int(mark.low), int(mark.high), log=mark.log)
-        else:
-            trial.suggest_float(name, mark.low, mark.high, log=mark.log)
-    return to_settings(trial.params)
+GRID_POINTS = 9
+SIGNIFICANT_DIGITS = 2  # Games cannot tell finer differences.
 
 
-def to_settings(parameters: dict[str, Any]) -> dict[str, Any]:
-    """Three digits are more than games can tell apart."""
-    return {
-        name: json.loads(value) if isinstance(value, str) else type(value)(float(f"{value:.3g}"))
-        for name, value in parameters.items()
-    }
+class Axis(NamedTuple):
+    """One parameter of a study. A *level* is an index into `values`."""
+
+    name: str
+    values: list[Any]
+    start: int
+    """The level of the starting settings, against which effects are measured."""
+    places: list[float] | None = None
+    """Where each value of a number lies in its range, from 0 to 1. A switch or a choice has no order."""
 
 
-def to_parameters(settings: Settings, names: Iterable[str]) -> dict[str, Any] | None:
-    """None if a setting lies outside the range that is searched."""
-    parameters = {}
-    for name in names:
-        mark, value = TUNABLES[name], getattr(settings, name)
-        if not (value in mark.choices if mark.choices else mark.low <= value <= mark.high):
-            return None
-        parameters[name] = json.dumps(value) if mark.choices else value
-    return parameters
+def values_at(axes: Sequence[Axis], levels: Sequence[int]) -> dict[str, Any]:
+    return {axis.name: axis.values[level] for axis, level in zip(axes, levels, strict=True)}
+
+
+def choice_axis(name: str, choices: list[Any], start: Any) -> Axis:
+    values = [value for index, value in enumerate([*choices, start]) if value not in choices[:index]]
+    return Axis(name, values, values.index(start))
+
+
+def grid(low: float, high: float, log: bool, whole: bool) -> list[float]:
+    """Evenly spaced round values, with both ends of the range."""
+    inner = (np.geomspace if log else np.linspace)(low, high, GRID_POINTS)[1:-1]
+    # A narrow range, such as 0.95 to 0.99, needs more digits to keep its values apart.
+    digits = SIGNIFICANT_DIGITS + max(int(np.log10(max(abs(low), abs(high)) / (high - low)) + 0.5), 0)
+    values = [low, *(float(f"{value:.{digits}g}") for value in inner), high]
+    return [round(value) if whole else float(value) for value in values]
+
+
+def number_axis(name: str, numbers: list[float], start: float, log: bool) -> Axis:
+    values = sorted({*numbers, start})
+    scaled = np.log(values) if log and values[0] > 0 else np.array(values, float)
+    return Axis(name, values, values.index(start), ((scaled - scaled[0]) / (np.ptp(scaled) or 1)).tolist())

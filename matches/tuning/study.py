@@ -1,122 +1,176 @@
-"""The study in SQLite, and the trials that are being played."""
+"""Runs a study in its folder: plays the games that it lacks, confirms the winner, and writes what was found."""
 
 import contextlib
 import statistics
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import click
-import optuna
-import sqlalchemy
-from optuna.trial import FrozenTrial, TrialState
+from tqdm import tqdm
 
-from matches.arena.mishaps import Mishaps, summed
-from matches.arena.schedule import derived_seed
+from bot.settings import Settings
+from bot.tunables import MECHANISMS
+from matches.arena import report
+from matches.arena.folder import FolderError, claimed_folder
+from matches.arena.mishaps import blame, counted, summed
+from matches.contest import run_contest
+from matches.outputs import changing, claimed
+from matches.progress import progress_bar, say
+from matches.sheets import as_page
+from matches.text import printable
+from matches.tuning.findings import confirmed, differs_from_the_defaults, findings, flattened
+from matches.tuning.folder import (
+    BEST,
+    BEST_FILE,
+    PAGE,
+    PAGE_FILE,
+    Outcome,
+    Study,
+    StudyFolder,
+    confirmation_name,
+    defaults_of,
+    outcome_of,
+)
+from matches.tuning.plan import Plan
+from matches.tuning.players import Players
+from matches.tuning.search import Search
+from matches.tuning.sheet import conclusion, facts, study_sheet
+from matches.tuning.space import Axis
+from matches.tuning.trials import trial_findings
+from matches.user_settings import as_toml
+from matches.workers.jobs import Workers
+from matches.workers.venue import Venue
 
-STUDY_FILE, STUDY_NAME = "study.sqlite", "barreleye"
-POINTS = "points"  # a trial's attribute: its points in each game that has ended, by game number
-# Another: the trial's Mishaps and its opponent's, for each game that had any. The first release did not keep them.
-MISHAPS = "mishaps"
-LARGEST_STUDY_MB = 2048
-RANDOM_TRIALS = 6
-TRIALS_BEFORE_PRUNING, ROUNDS_BEFORE_PRUNING = 3, 2
+MOST_FRESH_GAMES = 400  # unless more are asked for
 
 
-class BelowMedianPruner(optuna.pruners.BasePruner):
-    """Compares a trial's score as it stands. Optuna's MedianPruner takes the best that it has ever had."""
+class Order(NamedTuple):
+    """The options of `barreleye tune`."""
 
-    def prune(self, study: optuna.Study, trial: FrozenTrial) -> bool:
-        step, complete = trial.last_step or 0, study.get_trials(deepcopy=False, states=(TrialState.COMPLETE,))
-        if step < ROUNDS_BEFORE_PRUNING or len(complete) < TRIALS_BEFORE_PRUNING:
-            return False
-        return trial.intermediate_values[step] < statistics.median(each.intermediate_values[step] for each in complete)
+    out: Path
+    budget: int
+    games: int | None
+    ablate: bool
+    seed: int
+    force: bool
+    venue: Venue
+
+    @property
+    def fresh_games(self) -> int:
+        return 0 if self.ablate else self.games or min(self.budget + self.budget % 2, MOST_FRESH_GAMES)
 
 
-@contextlib.contextmanager
-def open_study(folder: Path, seed: int) -> Iterator[optuna.Study]:
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    path = folder / STUDY_FILE
-    url = sqlalchemy.URL.create("sqlite", database=str(path.absolute())).render_as_string()
-    if path.exists() and not (path.is_file() and path.stat().st_size <= LARGEST_STUDY_MB * 2**20):
-        raise click.ClickException(f"{path} is not a file of at most {LARGEST_STUDY_MB} MB, as a study is")
+def _study(plan: Plan, axes: list[Axis], ablate: bool, start: dict[str, Any]) -> Study:
+    names = [axis.name for axis in axes]
+    mechanisms = {
+        each.parameter: {"mechanism": name, "description": each.description}
+        for name, each in MECHANISMS.items()
+        if ablate and each.parameter in names
+    }
+    defaults = defaults_of([*flattened(start), *names])
+    return Study(
+        plan=plan.model_dump(), ablate=ablate, axes=axes, mechanisms=mechanisms, start=start, defaults=defaults
+    )
+
+
+def play_games(
+    search: Search,
+    numbers: list[int],
+    players: Players,
+    workers: Workers,
+    folder: StudyFolder,
+    ended: Callable[[Outcome], None],
+) -> None:
+    """A game is dealt when a worker is free for it, from the games that have ended by then, and saved as it ends."""
+    for deal, game in workers.run((deal, players.job(deal)) for deal in map(search.deal, numbers)):
+        folder.add(deal, game)
+        players.release(deal)
+        outcome = outcome_of(deal, game.result)
+        search.add([outcome.game] * outcome.counts)
+        ended(outcome)
+
+
+def _forecast(searching: int, confirming: int, seconds: float, workers: int) -> str:
+    minutes = (searching + confirming) * seconds / max(workers, 1) / 60
+    length = f"{minutes / 60:.1f} hours" if minutes > 100 else counted(max(round(minutes), 1), "minute")
+    then = f", then up to {confirming} fresh ones" if confirming else ""
+    return f"{counted(searching, 'game')} to play{then}: about {length} on {counted(max(workers, 1), 'worker')}."
+
+
+def _search(order: Order, study: Study, players: Players, folder: StudyFolder) -> None:
+    stored = folder.outcomes(study)
+    if not (numbers := [number for number in range(1, order.budget + 1) if number not in stored]):
+        return
+    outcomes = list(stored.values())
+    search = Search(study.axes, study.plan["opponents"], order.seed, order.ablate)
+    search.add(outcome.game for outcome in outcomes if outcome.counts)
+    troubled = [each for each in outcomes if any(each.our_mishaps) or any(each.their_mishaps)]
+
+    def show(outcome: Outcome, bar: "tqdm[Any]") -> None:
+        if any(outcome.our_mishaps) or any(outcome.their_mishaps):
+            troubled.append(outcome)
+        ours, theirs = summed(each.our_mishaps for each in troubled), summed(each.their_mishaps for each in troubled)
+        bar.set_postfix_str(blame([("the tuned bot", ours), ("its opponents", theirs)]), refresh=False)
+        bar.update()
+
+    with order.venue.open() as workers:
+        seconds = statistics.fmean(each.seconds for each in outcomes) if outcomes else players.usual_seconds()
+        say(_forecast(len(numbers), order.fresh_games, seconds, workers.count))
+        with progress_bar(len(stored) + len(numbers), len(stored)) as bar:
+            play_games(search, numbers, players, workers, folder, lambda outcome: show(outcome, bar))
+
+
+def _findings_in(folder: StudyFolder, study: Study) -> dict[str, Any]:
+    found = findings(study, list(folder.outcomes(study).values()))
+    return confirmed(found, folder.confirmation_report(confirmation_name(found["settings"])))
+
+
+def run_study(order: Order, plan: Plan, start: Settings) -> dict[str, Any]:
+    axes = plan.ablation_axes(start) if order.ablate else plan.axes(start)
+    with contextlib.ExitStack() as stack:
+        players = Players(plan, start, axes, order.seed, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        identity = players.identity()
+        study = _study(plan, axes, order.ablate, identity["start"])
+        description = study.model_dump(mode="json") | identity | {"seed": order.seed}
+        folder = stack.enter_context(claimed_folder(StudyFolder(order.out), description, order.force))
+        page = stack.enter_context(claimed(order.out / PAGE_FILE, PAGE, order.force))
+        best = None if order.ablate else stack.enter_context(claimed(order.out / BEST_FILE, BEST, order.force))
+
+        def write(found: dict[str, Any]) -> dict[str, Any]:
+            comments = "".join(f"# {printable(line)}\n" for line in [*facts(found), conclusion(found)])
+            settings = as_toml({"version": start.version} | players.settings_with(found["settings"]))
+            with changing(order.out) as change:
+                change.write(page, as_page(*study_sheet(found)))
+                if best:
+                    change.write(best, (comments + settings).encode())
+            return found
+
+        _search(order, study, players, folder)
+        found = write(_findings_in(folder, study))
+        if order.ablate or not (order.games or differs_from_the_defaults(found)):
+            return found
+        played = (found["confirmation"] or {}).get("games", 0)
+        contest, games = players.confirmation(found["settings"]), max(order.fresh_games, played)
+        out = order.out / confirmation_name(found["settings"])
+        standings = run_contest(
+            contest, games, out, order.venue, lambda each: report.match_line(each, None), force=order.force
+        )
+        return write(confirmed(found, report.match_json(standings, None)))
+
+
+def read_study(path: Path) -> dict[str, Any]:
+    """What a study of any release has found so far. It plays nothing and writes nothing."""
+    folder = StudyFolder(path)
     try:
-        with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
-            study = optuna.create_study(
-                storage=url,
-                study_name=STUDY_NAME,
-                direction="maximize",
-                pruner=BelowMedianPruner(),
-                load_if_exists=True,
-            )
-            # A resumed study must not draw its first random trials again.
-            study.sampler = optuna.samplers.TPESampler(
-                n_startup_trials=RANDOM_TRIALS, seed=derived_seed(seed, len(study.trials)), constant_liar=True
-            )
-            yield study
-    except (sqlalchemy.exc.DBAPIError, optuna.exceptions.StorageInternalError) as error:
-        cause = getattr(error.__cause__, "orig", error.__cause__)
-        raise click.ClickException(f"{path} is damaged or cannot be written: {cause}") from None
-
-
-def finished_trials(study: optuna.Study) -> list[FrozenTrial]:
-    return study.get_trials(deepcopy=False, states=(TrialState.COMPLETE, TrialState.PRUNED))
-
-
-def score_of(trial: FrozenTrial) -> float:
-    return statistics.fmean(trial.user_attrs[POINTS].values())
-
-
-def mishaps_of(trials: Iterable[FrozenTrial]) -> tuple[Mishaps, Mishaps]:
-    """The trials' own, and their opponents'."""
-    games = [game for trial in trials for game in trial.user_attrs.get(MISHAPS, {}).values()]
-    return summed(ours for ours, _ in games), summed(theirs for _, theirs in games)
-
-
-class LiveTrial:
-    """Takes a trial's games as they end, in any order, and finishes or prunes it. Each game is stored at once."""
-
-    def __init__(self, trial: optuna.Trial, games_per_round: int, rounds: int) -> None:
-        self.trial, self._games_per_round, self._rounds = trial, games_per_round, rounds
-        self.points = {int(number): points for number, points in trial.user_attrs.get(POINTS, {}).items()}
-        self.is_over, self._judged = False, 0
-        self._mishaps = dict(trial.user_attrs.get(MISHAPS, {}))
-        trial.set_user_attr(MISHAPS, self._mishaps)
-        self._judge()
-
-    def add(self, number: int, points: float, mishaps: Sequence[Mishaps] = ()) -> None:
-        if not self.is_over:
-            if any(map(any, mishaps)):
-                self._mishaps[str(number)] = list(map(list, mishaps))
-                self.trial.set_user_attr(MISHAPS, self._mishaps)
-            self.points[number] = points
-            self.trial.set_user_attr(POINTS, self.points)
-            self._judge()
-
-    def _judge(self) -> None:
-        """Trials are compared after whole rounds only, so always on the same games."""
-        while not self.is_over:
-            numbers = range(1, (self._judged + 1) * self._games_per_round + 1)
-            if not all(number in self.points for number in numbers):
-                return
-            self._judged += 1
-            score = statistics.fmean(self.points[number] for number in numbers)
-            with warnings.catch_warnings(action="ignore"):  # A resumed trial reports its first rounds again.
-                self.trial.report(score, self._judged)
-            if self._judged == self._rounds:
-                self.trial.study.tell(self.trial, score)
-            elif self.trial.should_prune():
-                self.trial.study.tell(self.trial, state=TrialState.PRUNED)
-            else:
-                continue
-            self.is_over = True
-
-
-def trials_to_play(study: optuna.Study, total: int) -> Iterator[optuna.Trial]:
-    """Those that a killed run left unfinished, then new ones until the study has `total`."""
-    unfinished = study.get_trials(states=(TrialState.RUNNING,))
-    new = total - len(unfinished) - len(finished_trials(study))
-    for trial in unfinished:
-        yield optuna.Trial(study, trial._trial_id)
-    for _ in range(new):
-        yield study.ask()
+        description = folder.stored_description()
+    except ValueError as error:
+        raise FolderError(f"{folder.description_file} {error}") from None
+    if description is None:
+        raise FolderError(f"{path} holds no study")
+    if description["version"] == 1:
+        return trial_findings(folder, description)
+    try:
+        return _findings_in(folder, Study.model_validate(description))
+    except (ValueError, LookupError, TypeError):
+        raise FolderError(f"{folder.description_file} is damaged") from None

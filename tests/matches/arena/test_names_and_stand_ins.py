@@ -10,7 +10,6 @@ from matches.arena.hosts import SideError
 from matches.arena.sides import load_sides, parse_side
 from matches.cli import main
 from matches.identity import differences
-from matches.tuning.plan import Plan
 from matches.workers.parcels import pack, unpack
 from opponent_models.model_file import SHIPPED_MODEL
 from tests.matches.arena.scripted_bots import write_bot
@@ -86,8 +85,3 @@ def test_a_fit_and_the_files_of_every_table_reach_a_worker(tmp_path):
     assert [Path(file).read_bytes() for file in arrived] == [file.read_bytes() for file in sent]
     assert [parcel.record_dirs[each.record_dir.name].name for each in (anyone, fish)] == ["all", "fish"]
     assert side.told_name == "fish"
-
-
-def test_no_table_undoes_the_short_games_of_a_study():
-    shortened = Plan().shortened({"opponents": {"fish": {"seconds_per_turn": 9, "horizon": 1}}})
-    assert (shortened["seconds_per_turn"], shortened["opponents"]) == (0.025, {"fish": {"horizon": 1}})

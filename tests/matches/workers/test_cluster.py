@@ -94,7 +94,7 @@ def test_books_studies_and_training_data_come_back_from_workers(cluster, tmp_pat
 
     assert run("train", "--positions", 1000, "--epochs", 1, *venues["remote"]).exit_code == 0
     assert Path("training/shard-00000.npz").exists()
-    study = run("tune", "--trials", 1, "--games", 2, "--plan", "plan.toml", "--out", "s", "--json", *venues["remote"])
+    study = run("tune", "--budget", 2, "--games", 2, "--plan", "plan.toml", "--out", "s", "--json", *venues["remote"])
     assert json.loads(study.stdout)["confirmation"]["games"] == 2
 
 
