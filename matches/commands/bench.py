@@ -1,11 +1,13 @@
 """`barreleye bench`."""
 
+import itertools
 import json
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
+from matches.extras import needing
 from matches.progress import progress
 from matches.stockfish import find_stockfish
 
@@ -42,6 +44,23 @@ def _measure(chess_games: int, learner_positions: int, scaling: bool) -> Iterato
         yield from belief_speed.belief_scaling().items()
 
 
+def _measure_tuner(simulated: bool, workers: int | None, games: int | None) -> Iterator[tuple[str, Any]]:
+    from matches.benchmarks.adjudication import adjudication
+
+    if simulated:
+        with needing("tune", "--tuner"):
+            from matches.benchmarks.simulated_tuning import simulated_tuning
+        yield "simulated_tuning", simulated_tuning()
+    if workers:
+        with needing("tune", "--cluster"):
+            import matches.tuning.study  # noqa: F401
+        with needing("cluster", "--cluster"):
+            from matches.benchmarks.cluster_tuning import cluster_tuning
+        yield "cluster_tuning", cluster_tuning(workers)
+    if games:
+        yield "adjudication", adjudication(games)
+
+
 @click.command()
 @click.option("--chess", "chess_games", type=click.IntRange(1), metavar="N", help="Also play N games of chess.")
 @click.option(
@@ -52,8 +71,29 @@ def _measure(chess_games: int, learner_positions: int, scaling: bool) -> Iterato
     help="Also measure the learner's loss on N positions, in hundredths of a win, by number of deep evaluations.",
 )
 @click.option("--scaling", is_flag=True, help="Also compare belief updates of 100,000 and 1,000,000 boards.")
+@click.option("--tuner", is_flag=True, help="Also run the tuner on made-up games whose optimum is known.")
+@click.option(
+    "--cluster",
+    type=click.IntRange(2, 256),
+    metavar="N",
+    help="Also measure how busy the tuner keeps N workers on loopback, with games that only sleep.",
+)
+@click.option(
+    "--adjudication",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Also play N games to their end, and measure what stopping the decided ones would have done.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(chess_games: int | None, learner_positions: int | None, scaling: bool, as_json: bool) -> None:
+def command(
+    chess_games: int | None,
+    learner_positions: int | None,
+    scaling: bool,
+    tuner: bool,
+    cluster: int | None,
+    adjudication: int | None,
+    as_json: bool,
+) -> None:
     """Measure the belief against plain Python and the search against Stockfish, on one core.
 
     The settings come from BARRELEYE_CONFIG.
@@ -62,7 +102,8 @@ def command(chess_games: int | None, learner_positions: int | None, scaling: boo
 
     figures = {}
     try:
-        for name, figure in _measure(chess_games or 0, learner_positions or 0, scaling):
+        of_the_bot = _measure(chess_games or 0, learner_positions or 0, scaling)
+        for name, figure in itertools.chain(of_the_bot, _measure_tuner(tuner, cluster, adjudication)):
             figures[name] = round(figure, 4) if isinstance(figure, float) else figure
             click.echo(f"{name:<27}{figures[name]}", err=as_json)
     except (chess.engine.EngineError, TimeoutError) as error:
