@@ -19,8 +19,7 @@ from matches.arena.mishaps import counted
 from matches.arena.results import GameResult
 from matches.identity import differences
 from matches.outputs import WAYS_OUT, changing, locked, read_at_most
-from matches.terminal import printable_lines
-from matches.text import printable
+from matches.text import printable, printable_lines
 from tree_builder.files import replacing
 
 LOCK = ".lock"

@@ -18,7 +18,7 @@ import click
 
 from matches.arena.clock import becomes_readable
 from matches.identity import FILES, TOLD_NAME, Input, described
-from matches.terminal import printable_lines
+from matches.text import printable_lines
 
 HOST_SCRIPT = Path(__file__).with_name("host.py")
 SETTINGS_VARIABLE, FIT_VARIABLE = "BARRELEYE_CONFIG", "BARRELEYE_FIT"

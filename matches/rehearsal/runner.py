@@ -24,7 +24,7 @@ from matches.rehearsal.faults import Faults
 from matches.rehearsal.records import recording_into
 from matches.rehearsal.server import Ladder
 from matches.rehearsal.table import BOT, LadderGame, play_ladder_game
-from matches.terminal import printable_lines
+from matches.text import printable_lines
 
 SAMPLE_SECONDS = 0.25
 
