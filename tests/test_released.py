@@ -65,6 +65,13 @@ def test_a_match_and_a_studys_match_are_reported(copy):
 
 
 @each_release
+def test_the_command_that_made_a_match_reports_it_without_a_game_being_played(copy, release):
+    report = run("match", "barreleye:quick.toml", "attacker", "--games", 2, "--out", "match", "--workers", 1)
+    assert (report["games"], report["wins"]) == (2, 2)
+    assert visible(copy) == visible(RELEASED / release)
+
+
+@each_release
 def test_the_settings_and_the_tuning_plan_load(copy):
     quick, best = load_settings("quick.toml"), tomllib.loads(Path("study/best.toml").read_text())
     assert (quick.rollouts_per_turn, quick.record_dir.name) == (40, "records")

@@ -18,6 +18,7 @@ from matches.outputs import WAYS_OUT, Kind
 from matches.user_settings import as_toml
 from opponent_models.catalogue import check_model_name, is_model_file
 from opponent_models.mixture import ModelError
+from tree_builder.files import replacing
 
 BOOK = Kind("a book", load_book)
 
@@ -31,7 +32,8 @@ def load_opponent_side(text: str, scratch: Path) -> Side:
         name = check_model_name(str(Path(name).expanduser().absolute()) if is_model_file(name) else name)
     except ModelError as error:
         raise click.BadParameter(str(error), param_hint="--opponent") from None
-    (scratch / "model.toml").write_text(as_toml({"opponent_model": name}), encoding="utf-8")
+    with replacing(scratch / "model.toml") as file:
+        file.write(as_toml({"opponent_model": name}).encode())
     side = parse_side("barreleye", scratch / "model.toml")
     inputs = tuple(each._replace(label=text) for each in side.inputs)
     source_digest = file_digest(Path(name)) if is_model_file(name) else None

@@ -110,6 +110,17 @@ def test_a_book_is_not_extended_with_another_network(tmp_path, monkeypatch):
     refusal = run(*command, "--rollouts", 2)
     assert refusal.exit_code == 1 and "\n  files network mine.npz" in refusal.stderr
 
+    # The first release recorded a file's path, and no digest.
+    stored = json.loads((tmp_path / "book.json").read_text())
+    del stored["recipe"]["files"]
+    (tmp_path / "book.json").write_text(json.dumps(stored))
+    (other := tmp_path / "other").mkdir()
+    (tmp_path / "mine.toml").write_text('rollouts_per_turn = 10\nnetwork = "other/mine.npz"')
+    save_valuation(Valuation(load_network()), other / "mine.npz")
+    assert "files network other/mine.npz" in run(*command, "--rollouts", 2).stderr
+    (tmp_path / "mine.npz").replace(other / "mine.npz")
+    assert "has had 2 rollouts" in run(*command, "--rollouts", 2, "--checks", 0).stdout
+
 
 def test_a_book_that_is_moved_with_its_model_is_extended(tmp_path, monkeypatch):
     def extend(folder, rollouts):
