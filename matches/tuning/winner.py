@@ -12,18 +12,26 @@ FALSE_MOVES = 0.05  # the expected share, among the parameters that are moved, o
 NOISE_SAMPLES = 20_000
 
 
-def shows_effect(curve: Curve) -> bool:
-    """Whether the 95% interval of some value leaves out zero."""
-    return bool((np.abs(curve.elo) > Z_95 * curve.errors).any())
-
-
-def chance_on_noise(curve: Curve, start: int) -> float:
-    """The p-value of the clearest gain: how often a parameter with no effect would show one as clear at some value."""
-    others = np.flatnonzero(np.arange(len(curve.elo)) != start)
+def _scores(curve: Curve) -> tuple[np.ndarray, np.ndarray]:
+    """Each value but the start in standard errors, and [sample, value] the same for a parameter with no effect."""
+    others = np.flatnonzero(curve.errors > 0)
     errors = curve.errors[others]
     correlation = curve.covariance[np.ix_(others, others)] / np.outer(errors, errors)
     noise = np.random.default_rng(0).multivariate_normal(0 * errors, correlation, NOISE_SAMPLES, check_valid="ignore")
-    return float(np.mean(noise.max(axis=1) >= np.max(curve.elo[others] / errors)))
+    return curve.elo[others] / errors, noise
+
+
+def shows_effect(curve: Curve) -> bool:
+    """At the 95% level, allowing for all its values. For a switch, that is whether its interval leaves out zero."""
+    scores, noise = _scores(curve)
+    bar = Z_95 if len(scores) == 1 else max(Z_95, np.quantile(np.abs(noise).max(axis=1), 0.95))
+    return bool(np.abs(scores).max() > bar)
+
+
+def chance_on_noise(curve: Curve) -> float:
+    """The p-value of the clearest gain: how often a parameter with no effect would show one as clear at some value."""
+    scores, noise = _scores(curve)
+    return float(np.mean(noise.max(axis=1) >= scores.max()))
 
 
 def discoveries(p_values: Sequence[float]) -> set[int]:
@@ -43,7 +51,7 @@ def winning_levels(
     axes: Sequence[Axis], curves: Sequence[Curve], by_opponent: Sequence[Sequence[Curve]] = ()
 ) -> list[int]:
     """Each axis's best level if its gain is no noise, and else its start. A level shown to lose to anyone is out."""
-    gaining = discoveries([chance_on_noise(curve, axis.start) for axis, curve in zip(axes, curves, strict=True)])
+    gaining = discoveries(list(map(chance_on_noise, curves)))
     levels = [axis.start for axis in axes]
     for index in gaining:
         if shows_effect(curve := curves[index]):
