@@ -24,8 +24,8 @@ Piece = Annotated[chess.Piece, PlainValidator(lambda value: chess.Piece.from_sym
 
 
 class ByColor(BaseModel, Generic[Item]):
-    white: list[Item] = Field(alias="true", fail_fast=True)
-    black: list[Item] = Field(alias="false", fail_fast=True)
+    white: list[Item] = Field(alias="true", max_length=MOST_PLIES, fail_fast=True)
+    black: list[Item] = Field(alias="false", max_length=MOST_PLIES, fail_fast=True)
 
     def of(self, color: chess.Color) -> list[Item]:
         return self.white if color else self.black
