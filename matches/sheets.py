@@ -13,6 +13,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from matches.text import printable
+
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 1.5rem auto; padding: 0 1rem; color: #1c2430;
   background: #fff; overflow-wrap: break-word; word-break: keep-all; }
@@ -112,11 +114,6 @@ class Heat(NamedTuple):
 Block = str | Heading | Table | Heat
 
 
-def _printable(value: object) -> str:
-    """A name from a file cannot end a line, steer the terminal or reverse what follows it."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(value))
-
-
 def _percent(share: float) -> str:
     return f"{100 * share:.0f}" if share > 0.005 else ""
 
@@ -127,17 +124,17 @@ def _ranks(heat: Heat) -> Iterator[tuple[int, Sequence[float]]]:
 
 def _text_of(block: Block) -> str:
     if isinstance(block, Heading):
-        return f"{_printable(block.text)}\n{'-' * len(block.text)}"
+        return f"{printable(block.text)}\n{'-' * len(block.text)}"
     if isinstance(block, Heat):
         rows = [f"{rank} " + "".join(f"{_percent(each) or '.':>4}" for each in row) for rank, row in _ranks(block)]
-        return "\n".join([_printable(block.caption), *rows, "  " + "".join(f"{file:>4}" for file in "abcdefgh")])
+        return "\n".join([printable(block.caption), *rows, "  " + "".join(f"{file:>4}" for file in "abcdefgh")])
     if isinstance(block, Table):
-        cells = [list(map(_printable, row)) for row in (block.heads, *block.rows)]
+        cells = [list(map(printable, row)) for row in (block.heads, *block.rows)]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         forms = (f"{{:{'>' if block.is_numeric(column) else '<'}{width}}}" for column, width in enumerate(widths))
         line = "  ".join(forms)
         return "\n".join(line.format(*row).rstrip() for row in cells)
-    return _printable(block)
+    return printable(block)
 
 
 def as_text(title: str, blocks: Sequence[Block]) -> str:
@@ -145,7 +142,7 @@ def as_text(title: str, blocks: Sequence[Block]) -> str:
 
 
 def _escaped(value: object) -> str:
-    return html.escape(_printable(value))
+    return html.escape(printable(value))
 
 
 def _unbroken(word: str) -> str:
@@ -155,7 +152,7 @@ def _unbroken(word: str) -> str:
 
 
 def _flowing(value: object) -> str:
-    text = WORD.sub(lambda word: _unbroken(word[0]), _printable(value))
+    text = WORD.sub(lambda word: _unbroken(word[0]), printable(value))
     if isinstance(value, Link):
         address = urllib.parse.quote(os.fsencode(value.path.as_posix()))
         return f'<a href="./{address}#{urllib.parse.quote(value.fragment)}">{text}</a>'
@@ -171,7 +168,7 @@ def _letter_width(letter: str) -> float:
 def _width_needed(table: Table) -> int:
     """An estimate of the width at which no word is broken. A table that it underrates scrolls in its own frame."""
     columns = zip(table.heads, *table.rows, strict=True)
-    words = ({word for cell in column for word in WORD.findall(_printable(cell))} for column in columns)
+    words = ({word for cell in column for word in WORD.findall(printable(cell))} for column in columns)
     widths = (max((sum(map(_letter_width, word)) for word in column), default=0) for column in words)
     return max(math.ceil(sum(width + CELL_PADDING for width in widths)), WIDTH_OF_PROSE * table.cards)
 

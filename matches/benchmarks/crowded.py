@@ -9,6 +9,7 @@ import reconchess
 
 from bot import Barreleye
 from bot.settings import Settings
+from matches.arena.clock import Arbiter
 
 SECONDS_PER_TURN, TURNS = 0.05, 12
 CROWDED = (
@@ -42,7 +43,7 @@ def slowest_action(settings: Settings) -> float:
     quick = {"seconds_per_turn": SECONDS_PER_TURN, "rollouts_per_turn": None, "ponder": False, "fallback": False}
     white, black = (_Timed(settings.model_copy(update=quick)) for _ in chess.COLORS)
     for fen in CROWDED:
-        game = reconchess.LocalGame(full_turn_limit=TURNS)
+        game = Arbiter(full_turn_limit=TURNS)
         game.board = chess.Board(fen)
         reconchess.play_local_game(white, black, game)
     return max(white.slowest, black.slowest)

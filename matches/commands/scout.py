@@ -25,7 +25,6 @@ def command(paths: tuple[Path, ...], player: str | None, out: Path | None, as_js
     is then 1.
     """
     from matches.replay.reading import GameFiles
-    from matches.scout.prediction import own_prediction_text
     from matches.scout.profile import Scout
     from matches.scout.sheet import profile_sheet, roster_sheet
     from matches.sheets import as_page, as_text
@@ -38,7 +37,6 @@ def command(paths: tuple[Path, ...], player: str | None, out: Path | None, as_js
             output = stack.enter_context(claimed(out, PAGE, force))
         figures = Scout(files).everyone() if player is None else Scout(files).profile(player, user_settings())
         sheet = roster_sheet(figures) if player is None else profile_sheet(figures)
-        sheet[1].extend(own_prediction_text(figures.get("own_prediction")))
         click.echo(json.dumps(figures) if as_json else as_text(*sheet))
         if out:
             output.write(as_page(*sheet))

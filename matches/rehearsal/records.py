@@ -6,6 +6,7 @@ from pathlib import Path
 from bot.settings import SettingsError, load_settings
 from matches.arena.hosts import SETTINGS_VARIABLE, Side
 from matches.user_settings import as_toml
+from tree_builder.files import replacing
 
 
 def recording_into(records: Path, side: Side, copy: Path) -> Side:
@@ -21,6 +22,7 @@ def recording_into(records: Path, side: Side, copy: Path) -> Side:
         return side
     for table in recording:
         table["record_dir"] = str(records.absolute())
-    copy.write_text(as_toml(values), encoding="utf-8")
+    with replacing(copy) as file:
+        file.write(as_toml(values).encode())
     environment = dict(side.environment) | {SETTINGS_VARIABLE: str(copy)}
     return dataclasses.replace(side, environment=tuple(environment.items()))

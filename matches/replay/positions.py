@@ -25,14 +25,3 @@ def after_request(board: chess.Board, requested: chess.Move | None) -> chess.Boa
     taken = revise_move(board, add_pawn_queen_promotion(board, requested)) if requested else None
     after.push(taken or chess.Move.null())
     return after
-
-
-def move_name(board: chess.Board, move: chess.Move | None) -> str:
-    """Long algebraic notation, which can also write a request that is not legal."""
-    if not move:
-        return "pass"
-    piece = board.piece_type_at(move.from_square) or chess.PAWN
-    if piece == chess.KING and abs(move.to_square - move.from_square) == 2:
-        return "O-O" if move.to_square > move.from_square else "O-O-O"
-    letter, uci = "" if piece == chess.PAWN else chess.piece_symbol(piece).upper(), move.uci()
-    return f"{letter}{uci[:2]}-{uci[2:4]}{uci[4:].upper()}"

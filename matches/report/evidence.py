@@ -8,10 +8,11 @@ import numpy as np
 
 from bot.records import ChoiceRecord
 from bot.settings import Settings
+from matches.notation import move_name
 from matches.replay.following import follow, opponent_of, weight_of
 from matches.replay.one_side import side_of
 from matches.replay.plies import Ply, window_of
-from matches.replay.positions import after_request, checkers, material_lead, move_name
+from matches.replay.positions import after_request, checkers, material_lead
 from matches.replay.reading import RecordedGame
 from matches.report.decisive import decisive_move
 from matches.review.analysis import capped

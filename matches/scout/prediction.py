@@ -1,7 +1,7 @@
 """How well the shipped opponent model predicts a player, and the model that the settings give for it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -101,10 +101,3 @@ class Prediction:
         senses = [senses_of(seat.game, seat.color, self._settings, self._evaluator) for _, seat in sample]
         own = None if name == MIXTURE else {"model": name, **self._forecasts[name].figures(senses)}
         return {"prediction": self._forecasts[MIXTURE].figures(senses), "own_prediction": own}
-
-
-def own_prediction_text(own: dict[str, Any] | None) -> Iterator[str]:
-    if own and own["moves"]:
-        moves = f"a move costs {own['moves']['bits']:.2f} bits"
-        senses = f", and a sense {own['senses']['bits']:.2f}" if own["senses"] else ""
-        yield f"Under {own['model']}, which your settings give for it, {moves}{senses}."

@@ -105,6 +105,13 @@ def _prediction(prediction: dict[str, Any]) -> Iterator[Block]:
         )
 
 
+def _own_prediction(own: dict[str, Any] | None) -> Iterator[str]:
+    if own and own["moves"]:
+        moves = f"a move costs {own['moves']['bits']:.2f} bits"
+        senses = f", and a sense {own['senses']['bits']:.2f}" if own["senses"] else ""
+        yield f"Under {own['model']}, which your settings give for it, {moves}{senses}."
+
+
 def profile_sheet(figures: dict[str, Any]) -> tuple[str, list[Block]]:
     return f"{figures['player'] or UNNAMED} in {counted(figures['games'], 'game')}", [
         score_text(figures),
@@ -114,4 +121,5 @@ def profile_sheet(figures: dict[str, Any]) -> tuple[str, list[Block]]:
         *_misses(figures["misses"]),
         *_losses(figures),
         *_prediction(figures["prediction"]),
+        *_own_prediction(figures["own_prediction"]),
     ]

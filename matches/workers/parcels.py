@@ -11,6 +11,7 @@ from matches.arena.sides import BUILT_IN, environment_for
 from matches.identity import digest, file_digest, module_file
 from matches.user_settings import as_toml
 from opponent_models.catalogue import is_model_file
+from tree_builder.files import replacing
 
 Files = dict[str, bytes]  # by relative path
 
@@ -88,7 +89,8 @@ def _written(files: Files, parent: Path) -> Path:
         if not folder.exists():
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(content)
+                with replacing(folder / name) as file:
+                    file.write(content)
     return folder
 
 

@@ -14,12 +14,18 @@ function resultText() {
     return presumed[game.record.presumed_loss] ?? `The record stops on turn ${turn}, with no result.`;
   }
   const [winner, loser] = [game.winner ?? "", otherThan(game.winner)].map(capitalised);
-  const wins = { KING_CAPTURE: "it took the king", RESIGN: `${loser} resigned`, TIMEOUT: `${loser} ran out of time` };
+  const wins = {
+    KING_CAPTURE: "it took the king",
+    RESIGN: `${loser} resigned`,
+    TIMEOUT: `${loser} ran out of time`,
+    ADJUDICATED: "both sides judged the game decided",
+  };
   const draws = { TURN_LIMIT: "the limit of turns was reached", MOVE_LIMIT: "too long without a capture or pawn move" };
   const cause = new Map(Object.entries(winner ? wins : draws)).get(game.reason) ?? game.reason;
   if (!winner && !cause) return `The game stops on turn ${turn}, with no result.`;
   // As in the loss report, a side that gave up or ran out of time is counted by its own last turn.
-  const gaveUp = winner === "White" && moverOf(PLIES.at(-1)) === "white" && ["RESIGN", "TIMEOUT"].includes(game.reason);
+  const isOffTheBoard = ["RESIGN", "TIMEOUT", "ADJUDICATED"].includes(game.reason);
+  const gaveUp = winner === "White" && moverOf(PLIES.at(-1)) === "white" && isOffTheBoard;
   if (gaveUp && turn > 1) return `White won: ${cause} after its turn ${turn - 1}.`;
   return `${winner ? `${winner} won` : "Drawn"} on turn ${turn}${cause ? `: ${cause}` : ""}.`;
 }
