@@ -8,13 +8,14 @@ import chess
 import numpy as np
 
 from bot.decision import Planner
-from bot.fallback import ForgivingOpponent
+from bot.forgiving import ForgivingOpponent
 from bot.planning.episodic import EpisodicPlanner
 from bot.planning.planner import TreePlanner
 from bot.settings import Settings
 from opponent_models.catalogue import load_opponent
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits
+from tree_builder.belief.quiet_plies import QuietPlies
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.weights import load_valuation
 from tree_builder.opponent import Opponent
@@ -23,7 +24,7 @@ from tree_builder.opponent import Opponent
 FIXED_MB, BYTES_PER_BOARD = 450, 560
 MB_PER_THREAD = 11
 
-PLANNERS: dict[str, Callable[[Settings, Evaluator, Opponent, np.random.Generator], Planner]] = {
+PLANNERS: dict[str, Callable[[Settings, Evaluator, Opponent, np.random.Generator, QuietPlies], Planner]] = {
     "shared": TreePlanner,
     "even": TreePlanner,
     "ucb-t": EpisodicPlanner,
@@ -74,4 +75,5 @@ def assemble(settings: Settings, board: chess.Board, color: chess.Color, seed: i
     if settings.fallback:
         opponent = ForgivingOpponent(opponent)
     belief = Belief(board, color, opponent, Limits(board_limit(settings), settings.modelled_boards), random)
-    return Parts(evaluator, opponent, belief, PLANNERS[settings.learner](settings, evaluator, opponent, random))
+    planner = PLANNERS[settings.learner](settings, evaluator, opponent, random, belief.quiet_plies)
+    return Parts(evaluator, opponent, belief, planner)

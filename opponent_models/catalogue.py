@@ -69,7 +69,8 @@ def fitted_models(
     fit: Fit, evaluator: Evaluator, mixed: bool = True, defence: bool = False, tuning: ModelTuning = MODEL_TUNING
 ) -> Models:
     fitted = Fitted(evaluator, fit.moves, tuning)
-    models = {"fitted": fitted, **(_plain_models(tuning) if mixed else {})}
+    prior_policy = Fitted(evaluator, fit.moves, tuning)
+    models = {"fitted": prior_policy, **(_plain_models(tuning) if mixed else {})}
     priors = {
         "fitted": tuning.fitted_prior,
         "uniform": tuning.uniform_prior,
@@ -78,9 +79,11 @@ def fitted_models(
     }
     sly = Sly(evaluator, fitted, tuning) if mixed and defence and tuning.deceptive_share else None
     if sly:
-        models["sly"], priors["sly"] = sly, tuning.deceptive_share * priors["fitted"]
+        models["sly"], priors["sly"] = prior_policy, tuning.deceptive_share * priors["fitted"]
         priors["fitted"] -= priors["sly"]
-    return Models(Mixture(models, priors, tuning.mixture_learning_rate), fitted, sly, habits(evaluator, tuning))
+    informed = models | {"fitted": fitted} | ({"sly": sly} if sly else {})
+    mixture, forecast = (Mixture(each, priors, tuning.mixture_learning_rate) for each in (models, informed))
+    return Models(mixture, forecast, fitted, sly, habits(evaluator, tuning))
 
 
 def load_opponent(

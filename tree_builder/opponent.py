@@ -47,6 +47,10 @@ class Sight(Protocol):
     def equality(self) -> float:
         """The chance that they plan as well as we do. Most bots do not."""
 
+    @property
+    def forecast(self) -> "Opponent":
+        """Their reply to the move that we last made, with what `anticipate` found. It is for that reply alone."""
+
     def outlook(self, board: np.void, deadline: Deadline) -> Outlook | None:
         """For a board with us to move. None if the deadline came first."""
 
@@ -54,7 +58,7 @@ class Sight(Protocol):
         """Notes our move, and the boards on which it can have been made. Quick, since it is off the clock."""
 
     def anticipate(self, deadline: Deadline, last_chance: bool = True) -> None:
-        """Works out their turn after that move, for `joint` to use. Finished or past its last chance, it is done."""
+        """Works out their turn after that move, for `forecast`. Finished or past its last chance, it is done."""
 
 
 class Swing(NamedTuple):

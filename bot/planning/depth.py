@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from bot.forgiving import ForgivingOpponent
 from bot.learners.shared.frontier import EdgeRollouts
 from bot.planning.unseen import gain_trust
 from bot.settings import Settings
 from opponent_models.catalogue import habits
 from opponent_models.planning.lookahead import Lookahead
+from opponent_models.planning.opponent import PlanningOpponent
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.opponent import Foresight, Opponent
 from tree_builder.turns.builder import TurnTree
@@ -14,7 +16,11 @@ from tree_builder.turns.extensions import Extensions
 
 
 def lookahead(settings: Settings, evaluator: Evaluator, opponent: Opponent) -> Foresight:
-    return Lookahead(evaluator, opponent, habits(evaluator, settings.tuning), gain_trust(settings), settings.tuning)
+    model = opponent.model if isinstance(opponent, ForgivingOpponent) else opponent
+    planning = model if isinstance(model, PlanningOpponent) else None
+    return Lookahead(
+        evaluator, opponent, planning, habits(evaluator, settings.tuning), gain_trust(settings), settings.tuning
+    )
 
 
 def edge_rollouts(

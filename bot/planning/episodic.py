@@ -9,10 +9,12 @@ from bot.learners.episodic.assessment import assess
 from bot.learners.episodic.driver import Choose
 from bot.learners.shared.lifts import Survey, lift_of
 from bot.learners.shared.tuning import LearnerTuning
+from bot.planning.progress import Progress
 from bot.planning.risk import as_chances, caution, winning_odds
 from bot.planning.unseen import habit_trust, row_rollouts, self_play
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
+from tree_builder.belief.quiet_plies import QuietPlies
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.mdp.table import EXACT
 from tree_builder.opponent import Opponent
@@ -35,8 +37,14 @@ class EpisodicPlanner:
     listed = OPTIONS_LISTED
 
     def __init__(
-        self, settings: Settings, evaluator: Evaluator, opponent: Opponent, random: np.random.Generator
+        self,
+        settings: Settings,
+        evaluator: Evaluator,
+        opponent: Opponent,
+        random: np.random.Generator,
+        quiet_plies: QuietPlies,
     ) -> None:
+        self._progress = Progress(settings.tuning, quiet_plies)
         self._settings, self._evaluator, self._opponent, self._random = settings, evaluator, opponent, random
         self._caution, self._tuning = caution(settings), as_record(settings.tuning, LearnerTuning)
         self._planned: Candidates | None = None
@@ -68,7 +76,9 @@ class EpisodicPlanner:
     def _start_turn(self, candidates: Candidates, budget: Budget) -> None:
         settings = self._settings
         # Only the table of this tree is used: to find the taken move of a request, and to roll it out.
-        known = Preferences(per_bit=0, whim=0, odds=winning_odds(settings, self._opponent))
+        known = self._progress.minding_the_draw(
+            Preferences(per_bit=0, whim=0, odds=winning_odds(settings, self._opponent))
+        )
         self._turn = TurnTree(self._evaluator, known, self._random)
         depths, trust = settings.rollout_depths, habit_trust(settings, self._opponent)
         self._rollouts = Rollouts(self._turn, self._evaluator, self._opponent, depths, trust)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bot.budget import Budget
-from bot.decision import OPTIONS_LISTED, Decision
+from bot.decision import OPTIONS_LISTED, Decision, Option
 from bot.learners.shared.even import EvenLearner
 from bot.learners.shared.learner import SharedLearner
 from bot.planning.depth import edge_rollouts, lookahead
@@ -16,13 +16,24 @@ from bot.planning.risk import as_chances, between_equals, caution, winning_odds
 from bot.planning.unseen import habit_trust, row_rollouts, self_play, with_outlook
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
+from tree_builder.belief.quiet_plies import QuietPlies
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.mdp.tree import NO_NODE, find_child
 from tree_builder.opponent import Opponent
+from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.senses import sense_label
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.rollouts import Rollouts
 from tree_builder.turns.sampling import sample_boards
+
+
+def _with_a_win_first(options: list[Option], wins: list[int]) -> list[Option]:
+    """A sure win is worth at least as much as any other action, whatever noise and expected mistakes add to that."""
+    if not wins:
+        return options
+    win, best = next(each for each in options if each.action in wins), options[0]
+    first = win._replace(value=best.value, upper=max(win.upper, best.value))
+    return [first, *(each for each in options if each is not win)]
 
 
 class TreePlanner:
@@ -31,12 +42,17 @@ class TreePlanner:
     listed = OPTIONS_LISTED
 
     def __init__(
-        self, settings: Settings, evaluator: Evaluator, opponent: Opponent, random: np.random.Generator
+        self,
+        settings: Settings,
+        evaluator: Evaluator,
+        opponent: Opponent,
+        random: np.random.Generator,
+        quiet_plies: QuietPlies,
     ) -> None:
         self._settings, self._evaluator, self._opponent, self._random = settings, evaluator, opponent, random
         self._lookahead = lookahead(settings, evaluator, opponent)
         self._planned: Candidates | None = None
-        self._last_value, self._progress = 0.5, Progress(settings.tuning)
+        self._last_value, self._progress = 0.5, Progress(settings.tuning, quiet_plies)
         self._turns_played = 0
 
     def choose_sense(self, candidates: Candidates, budget: Budget) -> Decision:
@@ -102,5 +118,7 @@ class TreePlanner:
         """The options' actions are those of the tree."""
         leader, stop, spent = self._learner.learn(root, budget)
         self._last_value = between_equals(leader.value, self._turn.odds)
-        decision = Decision(self._learner.options(leader, self.listed), stop, spent)
+        wins = self._turn.fastest_wins(root)
+        options = _with_a_win_first(self._learner.options(leader, MAX_MOVES if wins else self.listed), wins)
+        decision = Decision(options[: self.listed], stop, spent)
         return as_chances(decision, self._turn.odds, self._evaluator.calibration)

@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 
 from bot.planning.tuning import PlannerTuning
+from tree_builder.belief.quiet_plies import QUIET_LIMIT, QuietPlies
 from tree_builder.rules.board import PAWN
 from tree_builder.rules.moves import Move
-
-TURNS_TO_THE_DRAW = 50
+from tree_builder.turns.builder import Preferences
 
 
 def _own_pieces(board: np.void) -> np.ndarray:
@@ -22,23 +22,23 @@ def _stage(board: np.void) -> tuple[int, int]:
 class Progress:
     """What we have requested since the last capture or move of one of our pawns. The boards have us to move."""
 
-    def __init__(self, tuning: PlannerTuning) -> None:
-        self._tuning = tuning
+    def __init__(self, tuning: PlannerTuning, quiet_plies: QuietPlies) -> None:
+        self._tuning, self._quiet_plies = tuning, quiet_plies
         self._stage: tuple[int, int] | None = None
         self._requested: Counter[tuple[bytes, Move]] = Counter()
 
+    def minding_the_draw(self, preferences: Preferences) -> Preferences:
+        """With `progress` off, a lead keeps its whole value until the draw is a ply away."""
+        patience = self._tuning.patient_plies if self._tuning.progress else QUIET_LIMIT - 2
+        return preferences._replace(quiet_plies=self._quiet_plies, patience=patience)
+
     def costs(self, board: np.void, requests: np.ndarray, lead: float) -> np.ndarray:
-        """For each request: for having been made from this very placement, and late on for moving no pawn."""
-        tuning = self._tuning
-        if not tuning.progress or _stage(board) != self._stage:
+        """For each request: for having been made from this very placement. `lead` is what a draw would lose us."""
+        if not self._tuning.progress or _stage(board) != self._stage:
             return np.zeros(len(requests))
-        placement, pawns = _own_pieces(board).tobytes(), int(_own_pieces(board)[PAWN])
-        lateness = max(self._requested.total() - tuning.patient_turns, 0) / (TURNS_TO_THE_DRAW - tuning.patient_turns)
+        placement = _own_pieces(board).tobytes()
         repeats = np.array([self._requested[placement, request] for request in requests.tolist()])
-        idle = np.array([not (request and pawns >> request % 64 & 1) for request in requests.tolist()])
-        # A pawn's request that has failed here before is no way out either.
-        stalling = tuning.stalling_cost * min(lateness, 1) ** 2 * (idle | (repeats > 0))
-        return max(lead, 0.0) * (tuning.repetition_cost * repeats + stalling)
+        return max(lead, 0.0) * self._tuning.repetition_cost * repeats
 
     def note(self, board: np.void, request: Move) -> None:
         if _stage(board) != self._stage:

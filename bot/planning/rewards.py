@@ -22,4 +22,5 @@ def preferences(
     # A varied opening is enough to keep games from repeating, and later on noise only costs.
     whim = settings.whim * max(tuning.move_noise_decay**turns_played, tuning.least_move_noise)
     costs = functools.partial(progress.costs, lead=unit * (value - 0.5))
-    return Preferences(unit * per_bit, unit * whim, costs, unit * tuning.sense_noise * settings.defence, odds)
+    sense_noise = tuning.sense_noise * settings.defence
+    return progress.minding_the_draw(Preferences(unit * per_bit, unit * whim, costs, unit * sense_noise, odds))

@@ -11,8 +11,8 @@ from tree_builder.turns.sampling import Caution
 
 
 def winning_odds(settings: Settings, opponent: Opponent) -> float:
-    """Ours, in an even position."""
-    inequality = 1 - opponent.sight.equality if opponent.sight else 0.0
+    """Ours, in an even position. A model without sight is one of an opponent that does not plan as we do."""
+    inequality = 1 - opponent.sight.equality if opponent.sight else 1.0
     return 10 ** ((settings.rating_edge + settings.tuning.edge_over_weaker_types * inequality) / 400)
 
 

@@ -18,8 +18,7 @@ class PlannerTuning(Group):
     sense_noise: float = number(0.001, 0, 0.005, "The temperature at which the sense is drawn, under `defence`.")
     progress: bool = switch("Charge a leading side for repeating itself, and for nearing the draw by quiet moves.")
     repetition_cost: float = number(0.05, 0, 0.2, "For each repeat of a request, as a share of our lead.")
-    stalling_cost: float = number(0.5, 0, 1, "For a quiet move just before the draw, as a share of our lead.")
-    patient_turns: int = number(25, 0, 45, "The quiet turns that cost nothing.")
+    patient_plies: int = number(50, 0, 90, "The plies without a capture or pawn move after which a lead fades.")
 
     # Effort.
     save_when_winning: bool = switch("Shrink a long budget with the square of what is left to lose.")

@@ -58,7 +58,8 @@ class Explorer(Barreleye):
         settings, budget = self._settings, Budget(self._settings.rollouts_per_turn or 0)
         evaluator = make_evaluator(settings)
         random = np.random.default_rng(zlib.crc32(state.encode()))
-        planner = PLANNERS[settings.learner](settings, evaluator, self._chooser.parts.opponent, random)
+        _, opponent, belief, _ = self._chooser.parts
+        planner = PLANNERS[settings.learner](settings, evaluator, opponent, random, belief.quiet_plies)
         if is_sense_state(state):
             options = planner.choose_sense(self._driver.before_sense, budget).options[: self._shape.senses]
         else:

@@ -76,6 +76,6 @@ def watch(
         taken, expectation = int(np.argmax(choices.moves == move)), next(iter(opponent.expectations), None)
         traits = models.fitted.describe(board, choices)
         yield Reply(ply, traits, taken, expectation, opponent.mixture.shares, game.plies[ply].board.is_check())
-        joint = opponent.joint(board, choices)[taken]
+        joint = opponent.forecast.joint(board, choices)[taken]
         credit = CREDIT_MEMORY * credit + joint / joint.sum()
         opponent.follow(credit)

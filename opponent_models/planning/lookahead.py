@@ -51,19 +51,20 @@ def _ply(study: Study, habits: np.ndarray, gains: np.ndarray, slyness: float, tu
 class Lookahead:
     """Meets Foresight. The opponent is the first turn's, and `habits` is what we are expected to play later on.
 
-    What our later moves win unseen counts `trust` times. Against an opponent without a mirror they win nothing.
+    What our later moves win unseen counts `trust` times. Without `planning`, which has the mirror, they win nothing.
     """
 
     def __init__(
         self,
         evaluator: Evaluator,
         opponent: Opponent,
+        planning: PlanningOpponent | None,
         habits: Opponent,
         trust: float,
         tuning: ModelTuning = MODEL_TUNING,
     ) -> None:
         self._opponent, self._habits, self._trust, self._tuning = opponent, habits, trust, tuning
-        self._planning = opponent.sight if trust and isinstance(opponent.sight, PlanningOpponent) else None
+        self._planning = planning if trust else None
         minds = MindMixture(blank_minds(), tuning)
         self._our_mind, self._student = minds.only("planner"), Student(evaluator, opponent, minds.minds, tuning)
 

@@ -27,9 +27,10 @@ STUDIES_KEPT, BOARDS_AS_EVIDENCE = 192, 256
 
 
 class Models(NamedTuple):
-    mixture: Mixture
-    fitted: Fitted  # of the mixture
-    sly: Sly | None  # of the mixture
+    mixture: Mixture  # for any turn of theirs
+    forecast: Mixture  # the same models, for the one turn that has been worked out
+    fitted: Fitted  # of the forecast
+    sly: Sly | None  # of the forecast
     habits: Mixture  # what each side expects of the other, on boards that it cannot afford to think about
 
 
@@ -67,11 +68,16 @@ class PlanningOpponent:
     def equality(self) -> float:
         return sum(self.minds[name] for name in EQUALS)
 
+    @property
+    def forecast(self) -> Mixture:
+        return self._models.forecast
+
     def joint(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         return self._models.mixture.joint(boards, choices)
 
     def follow(self, credit: np.ndarray) -> None:
         self._models.mixture.follow(credit)
+        self.forecast.follow(credit)
 
     def outlook(self, board: np.void, deadline: Deadline) -> Outlook | None:
         try:
@@ -114,6 +120,8 @@ class PlanningOpponent:
         after = before._replace(boards=played(before.boards, taken))
         self.expectations = []
         self._models.fitted.forget()
+        if self._models.sly:
+            self._models.sly.forget()
         heavy = max(int((before.weights >= self._tuning.least_solved_weight).sum()), 1)
         try:
             for place in range(min(heavy, self._foreseen)):
@@ -134,7 +142,7 @@ class PlanningOpponent:
         priors, order = self.mixture.minds.priors, np.roll(np.arange(len(ours.boards)), -place)
         study = self._student.study(boards := ours.boards.take(order), ours.weights[order], priors, deadline)
         hoped = self._tuning.deceptive_optimism * study.trusted_gains @ priors
-        sly.expect(boards[:1], study.moves, hoped, first=not place)
+        sly.expect(boards[:1], study.moves, hoped)
 
     def _foresee(self, board: np.ndarray, study: Study, row: int, deadline: Deadline) -> None:
         """Gives the fitted model its insight into one board, after the move in that row, and notes what to expect."""
@@ -143,11 +151,11 @@ class PlanningOpponent:
         insight = self._insight(replies, choices, study, row, deadline) if self._tuning.deep_features else None
         values = to_values(evaluator.quick_scores(board, choices), evaluator.value_scale)
         losses = 1 - values / values.max()
-        careless = np.full(len(self.mixture.shares), self.joint(board, choices).sum(axis=1) @ losses)
+        careless = np.full(len(self.mixture.shares), self.forecast.joint(board, choices).sum(axis=1) @ losses)
         sources = np.column_stack([careless, study.gains[row]])
         if insight:
             self._models.fitted.learn(board, insight)
-        chances = self.joint(board, choices).sum(axis=1)
+        chances = self.forecast.joint(board, choices).sum(axis=1)
         predicted = (sources * study.trust[row]).sum(axis=1)
         self.expectations.append(Expectation(replies, float(values.max()), losses, chances, sources, predicted))
 

@@ -6,7 +6,6 @@ from opponent_models.fitted import Fitted
 from opponent_models.tuning import ModelTuning
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.values import to_values
-from tree_builder.rules.bitboards import EMPTY
 from tree_builder.rules.keys import board_keys
 from tree_builder.rules.move_lists import Choices
 
@@ -27,25 +26,26 @@ class Sly:
     """Has the habits of `fitted`, and plans as we do. Where nothing was studied, it has only the habits."""
 
     def __init__(self, evaluator: Evaluator, fitted: Fitted, tuning: ModelTuning) -> None:
-        self._evaluator, self._fitted, self._tuning, self._ours = evaluator, fitted, tuning, EMPTY
+        self._evaluator, self._fitted, self._tuning = evaluator, fitted, tuning
         self._by_move = np.zeros(MOVE_CODES)
         self._by_board: dict[int, np.ndarray] = {}
 
-    def expect(self, board: np.ndarray, moves: np.ndarray, gains: np.ndarray, first: bool) -> None:
-        """The gains on one board. Those of a turn's `first` also stand for the same moves on the boards beside it."""
-        if first:
-            self._ours, self._by_move[:], self._by_board = board[0]["colors"][1 - board[0]["turn"]], 0, {}
+    def forget(self) -> None:
+        self._by_move[:], self._by_board = 0, {}
+
+    def expect(self, board: np.ndarray, moves: np.ndarray, gains: np.ndarray) -> None:
+        """The gains on one board. Those of a turn's first also stand for the same moves on the boards beside it."""
+        if not self._by_board:
             self._by_move[moves] = gains
         self._by_board[int(board_keys(board)[0])] = gains
 
     def probabilities(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        chances, studied = self._fitted.probabilities(boards, choices), (boards["colors"] == self._ours).any(axis=1)
-        if not studied.any():
+        chances = self._fitted.probabilities(boards, choices)
+        if not self._by_board:
             return chances
         gains = self._by_move[choices.moves]
         for index, key in enumerate(board_keys(boards).tolist()):
             if key in self._by_board:
                 gains[slice(*choices.offsets[index : index + 2])] = self._by_board[key]
         values = to_values(self._evaluator.quick_scores(boards, choices), self._evaluator.value_scale)
-        odds = sly_odds(chances, values, gains, choices.offsets, self._tuning)
-        return np.where(np.repeat(studied, np.diff(choices.offsets)), odds, chances)
+        return sly_odds(chances, values, gains, choices.offsets, self._tuning)

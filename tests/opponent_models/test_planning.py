@@ -162,7 +162,7 @@ def test_with_defence_the_belief_expects_the_moves_that_we_would_miss():
     for defence in (False, True):
         opponent, choices = load_opponent("mixture", EVALUATOR, 55.0, defence), list_choices(boards)
         play(opponent, before, "c7c6")
-        chances.append(opponent.joint(boards, choices).sum(axis=1)[choices.moves == code("e4c5")].item())
+        chances.append(opponent.forecast.joint(boards, choices).sum(axis=1)[choices.moves == code("e4c5")].item())
     assert chances[1] > chances[0] + 0.2
 
 

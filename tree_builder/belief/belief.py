@@ -11,6 +11,7 @@ from tree_builder.belief.candidates import Candidates, heaviest, normalised
 from tree_builder.belief.expansion import Expansion, Limits, by_notice, expand, expand_all
 from tree_builder.belief.hindsight import CHILDREN_PER_BOARD, retrace
 from tree_builder.belief.observations import MoveResult, Turn, after_sense, giving, play_on
+from tree_builder.belief.quiet_plies import QuietPlies
 from tree_builder.belief.repair import Repair, force_capture, force_move, force_sighting, repaired
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.opponent import Opponent
@@ -52,6 +53,8 @@ class Belief:
         self.candidates = Candidates(pack_boards([board]), np.ones(1), np.zeros((1, len(opponent.names)), np.float32))
         self.complete = True  # no board has been dropped, so the true one is among the candidates
         self.rebuilds = 0
+        self.quiet_plies = QuietPlies(board, color)
+        self._forecast = opponent  # the model of the move that is to be expanded
         self._color, self._opponent, self._limits, self._random = int(color), opponent, limits, random
         self._turn = Turn(NO_SQUARE)
         self._memories: deque[Memory] = deque(maxlen=TURNS_REMEMBERED)
@@ -65,7 +68,7 @@ class Belief:
             return None
         if self._opponent.sight:
             self._opponent.sight.anticipate(deadline, last_chance=False)
-        notice = likeliest_notice(heaviest(self.candidates, BOARDS_FOR_A_GUESS), self._opponent)
+        notice = likeliest_notice(heaviest(self.candidates, BOARDS_FOR_A_GUESS), self._forecast)
         expansion = self._expand(self.candidates, notice, NOTHING_SEEN, deadline)
         self._foreseen = {} if deadline.passed() else {notice: expansion}
         return expansion.candidates if self._foreseen else None
@@ -112,21 +115,24 @@ class Belief:
     def moved(self, result: MoveResult) -> None:
         """Also lets the opponent's mixture follow the evidence, now that the turn is over."""
         self._turn.move = result
-        survivors = giving(self.candidates, result)
+        survivors, self._forecast = giving(self.candidates, result), self._opponent
+        self.quiet_plies.note(survivors.boards if len(survivors.boards) else self.candidates.boards)
         if len(survivors.boards):
             survivors = normalised(survivors)
+            self._opponent.follow(np.einsum("b,bm->m", survivors.weights, survivors.credit))
             if self._opponent.sight:
                 self._opponent.sight.moved(survivors, result.taken)
+                self._forecast = self._opponent.sight.forecast
             self.candidates = play_on(survivors, result.taken)
-            self._opponent.follow(np.einsum("b,bm->m", self.candidates.weights, self.candidates.credit))
         else:
             # Most likely we took the king. If the game goes on after all, the next turn rebuilds.
             self._unexplained = result
+        self.quiet_plies.note(self.candidates.boards)
 
     def _expand(self, parents: Candidates, captured: Square, sighting: Sighting, deadline: Deadline) -> Expansion:
         affordable = max(deadline.seconds_left() * BOARDS_PER_SECOND, FEWEST_BOARDS_ALLOWED)
         limits = self._limits._replace(boards=int(min(self._limits.boards, affordable)))
-        children, complete = expand(parents, captured, sighting, self._opponent, limits, deadline)
+        children, complete = expand(parents, captured, sighting, self._forecast, limits, deadline)
         return Expansion(normalised(children), complete)
 
     def _rebuild(self, before: Candidates, repair: Repair, deadline: Deadline) -> None:

@@ -16,6 +16,7 @@ def quiesce(searcher: Searcher, ply: int, alpha: int, beta: int) -> int:
     """The score of a frame for its side to move; a bound on it if that lies outside (alpha, beta).
 
     Past the node limit every frame stands as it is: with many queens the captures have no end in sight.
+    A frame that seems lost by force still tries its other moves, so that no mate is made up.
     """
     frame = searcher.frames[ply]
     searcher.nodes += 1
@@ -40,6 +41,6 @@ def quiesce(searcher: Searcher, ply: int, alpha: int, beta: int) -> int:
             best = max(best, standing + 2 * won + DELTA_MARGIN)
         elif descend(searcher, ply, move):
             best = max(best, -quiesce(searcher, ply + 1, -beta, -max(alpha, best)))
-            if best >= beta or searcher.nodes > searcher.node_limit:
+            if best >= beta or (searcher.nodes > searcher.node_limit and best > -FORCED_WIN):
                 break
     return best

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tree_builder.belief.quiet_plies import QUIET_LIMIT, QuietPlies
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.odds import with_odds
 from tree_builder.mdp.table import SharedTree
 from tree_builder.mdp.tree import NO_NODE, grown
 from tree_builder.rules.board import BOARD
 from tree_builder.rules.moves import MOVE, Move
+from tree_builder.turns.outcomes import NO_WIN, OUTCOME, judge
 from tree_builder.turns.rows import fill_rows, useful_requests
 from tree_builder.turns.states import Edge, Members, add_move_state, add_sense_state, partition_boards
+from tree_builder.turns.sure_wins import plies_to_win
 
 NEW_ROOT = Edge(NO_NODE, 0, 1.0)
 
@@ -25,6 +28,8 @@ class Preferences(NamedTuple):
     costs: Callable[[np.void, np.ndarray], np.ndarray] | None = None  # of a board's requests
     sense_whim: float = 0.0  # the temperature of a softmax by which the sense is in effect drawn
     odds: float = 1.0  # of our winning an even position; every cell's odds are multiplied by it
+    quiet_plies: QuietPlies | None = None  # without it, the draw is taken to be far off
+    patience: int = QUIET_LIMIT // 2  # the quiet plies after which a lead starts to fade
 
 
 class Columns(NamedTuple):
@@ -43,6 +48,7 @@ class TurnTree(SharedTree):
         super().__init__()
         self.boards = np.zeros(1, BOARD)  # by row
         self.requests = np.zeros(1, MOVE)  # by cell
+        self.outcomes = np.zeros(1, OUTCOME)  # by cell
         self._evaluator, self._preferences, self._random = evaluator, preferences, random
         self.odds = preferences.odds
         self._columns: dict[bytes, Columns] = {}
@@ -74,6 +80,17 @@ class TurnTree(SharedTree):
         row = self.members(self.tree.actions[action]["state"])[0]["row"]
         return int(self.requests[self.table.rows[row]["start"] + self.tree.actions[action]["label"]])
 
+    def judge(self, cells: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Notes what a search found for these cells, and returns their values."""
+        scale, patience = self._evaluator.value_scale, self._preferences.patience
+        return with_odds(judge(scores, cells, self.outcomes, scale, patience), self.odds)
+
+    def fastest_wins(self, state: int) -> list[int]:
+        """The actions that start the fastest policies which win by force on every board. Mostly there are none."""
+        plies = plies_to_win(self.tree, self.table, self.outcomes, state)
+        places = np.flatnonzero((plies == plies.min()) & (plies < NO_WIN))
+        return (self.tree.states[state]["first_action"] + places).tolist()
+
     def _columns_of(self, board: np.void) -> Columns:
         key = (board["pieces"] & board["colors"][board["turn"]]).tobytes() + bytes(
             [board["castling"] >> 2 * board["turn"] & 3]
@@ -100,9 +117,19 @@ class TurnTree(SharedTree):
 
         new_boards, cells = boards.take(np.array(new, np.int64)), len(new) * len(requests)
         self.reserve(cells=cells, rows=len(new))
-        fill_rows(self.table, new_boards, requests, first_group, self._evaluator.searchers, self._evaluator.value_scale)
-        values = self.table.cells["value"][first_cell : first_cell + cells]
-        values[:] = with_odds(values, self.odds)
+        self.outcomes, quiet_plies = grown(self.outcomes, first_cell + cells), self._preferences.quiet_plies
+        quiet = quiet_plies.bounds(new_boards) if quiet_plies else np.zeros((len(new), 2), np.int64)
+        scores = fill_rows(
+            self.table,
+            new_boards,
+            np.ascontiguousarray(quiet),
+            requests,
+            first_group,
+            self._evaluator.searchers,
+            self.outcomes,
+        )
+        places = np.arange(first_cell, first_cell + cells)
+        self.table.cells["value"][places] = self.judge(places, scores)
         self.boards, self.requests = grown(self.boards, first_row + len(new)), grown(self.requests, first_cell + cells)
         self.boards[first_row : first_row + len(new)] = new_boards
         self.requests[first_cell : first_cell + cells] = np.tile(requests, len(new))

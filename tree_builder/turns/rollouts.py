@@ -6,7 +6,6 @@ import numpy as np
 
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.evaluation.odds import with_odds
 from tree_builder.evaluation.values import to_values
 from tree_builder.mdp.tree import grown
 from tree_builder.opponent import Opponent
@@ -48,8 +47,8 @@ class Rollouts:
         fresh = np.flatnonzero(records["rung"][: len(scores)] == 0)
         if len(fresh) and self._trust.any():
             self._mercy[cells[fresh]] = self._mercy_on(boards.take(fresh))
-        theirs = with_odds(to_values(scores, evaluator.value_scale), 1 / turn.odds)
-        return 1 - theirs * (1 - self._mercy[cells[: len(scores)]])
+        searched = cells[: len(scores)].astype(np.int64)
+        return 1 - (1 - turn.judge(searched, -scores)) * (1 - self._mercy[searched])
 
     def _mercy_on(self, boards: np.ndarray) -> np.ndarray:
         choices = list_choices(boards)

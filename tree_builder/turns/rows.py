@@ -1,16 +1,17 @@
-"""Fills the table: a row per board, a column per requested move, and a quiescence value in each cell."""
+"""Fills the table: a row per board, a column per requested move, and a quiescence score for each cell."""
 
 import numpy as np
 
-from tree_builder.evaluation.searcher import UNBOUNDED, WIN, set_root
+from tree_builder.evaluation.searcher import FORCED_WIN, WIN, set_root
 from tree_builder.evaluation.threats import mating_move, score_against
-from tree_builder.evaluation.values import allow_nodes, to_value
+from tree_builder.evaluation.values import allow_nodes
 from tree_builder.kernels import int64, kernel
-from tree_builder.mdp.table import EXACT, Table
-from tree_builder.rules.bitboards import NO_SQUARE
-from tree_builder.rules.board import BISHOP, ROOK, Board
+from tree_builder.mdp.table import Table
+from tree_builder.rules.bitboards import NO_SQUARE, bit
+from tree_builder.rules.board import BISHOP, PAWN, ROOK, Board
 from tree_builder.rules.move_lists import requested_moves
-from tree_builder.rules.moves import capture_square, taken_move
+from tree_builder.rules.moves import PASS, capture_square, from_square, taken_move
+from tree_builder.turns.outcomes import first_rung
 
 
 def useful_requests(board: Board) -> np.ndarray:
@@ -26,10 +27,21 @@ def useful_requests(board: Board) -> np.ndarray:
 
 @kernel
 def fill_rows(
-    table: Table, boards: np.ndarray, requests: np.ndarray, first_group: int, searchers: np.ndarray, scale: float
-) -> None:
-    """Appends a row for each board. A column has two groups: the boards on which it captures, and the rest."""
-    used, searcher = table.used[0], searchers[0]
+    table: Table,
+    boards: np.ndarray,
+    quiet: np.ndarray,
+    requests: np.ndarray,
+    first_group: int,
+    searchers: np.ndarray,
+    outcomes: np.ndarray,
+) -> np.ndarray:
+    """Appends a row for each board, and returns the new cells' scores, as `outcomes.py` reads them.
+
+    `quiet` holds each board's bounds on the count of quiet plies. A column has two groups: the boards on which it
+    captures, and the rest.
+    """
+    used, searcher, first = table.used[0], searchers[0], table.used[0].cells
+    scores = np.empty(len(boards) * len(requests), np.int64)
     for index in range(len(boards)):
         board, start = boards[index], used.cells
         table.rows[used.rows].start, table.rows[used.rows].length = start, len(requests)
@@ -41,14 +53,23 @@ def fill_rows(
             cell, move, source = table.cells[start + column], taken_move(board, int64(requests[column])), column
             while requests[source] != move:
                 source -= 1
+            captures, outcome = capture_square(board, move) != NO_SQUARE, outcomes[start + column]
             cell.source, cell.row, cell.rung = start + source, used.rows, 0
-            cell.group = first_group + 2 * source + (capture_square(board, move) != NO_SQUARE)
+            cell.group = first_group + 2 * source + captures
+            is_quiet = move == PASS or not (captures or board.pieces[PAWN] & bit(from_square(move)))
+            outcome.fewest_quiet, outcome.most_quiet = (
+                is_quiet * (quiet[index, 0] + 1),
+                is_quiet * (quiet[index, 1] + 1),
+            )
             if source == column:
                 allow_nodes(searcher, nodes, len(requests) - column)
                 score = score_against(searcher, move, threat)
-                cell.value = to_value(score, scale)
-                # The king is taken, theirs now or ours next: a player who has given check nearly always follows up.
-                if score == UNBOUNDED or score == -WIN:
-                    cell.rung = EXACT
+                # The search counts plies from the board before the move.
+                score += np.sign(score) * (FORCED_WIN <= abs(score) < WIN)
+                cell.rung = first_rung(score, outcome.fewest_quiet)
+            else:
+                score = scores[start - first + source]
+            scores[start - first + column] = score
         used.cells += len(requests)
         used.rows += 1
+    return scores
