@@ -5,25 +5,22 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from bot.planning.tuning import PlannerTuning
 from tree_builder.deadline import Deadline
 
-# Each turn takes this share of the spare clock, so that the clock shrinks but never runs out.
-TURNS_TO_PLAN_FOR = 28
 # When every turn costs the clock something whatever we do, this many such turns are provided for first.
 TURNS_TO_SURVIVE = 80
 RESERVE_SECONDS, RESERVE_IN_DELAYS = 1.0, 20
-INCOME_SHARE = 0.8
 TURNS_REMEMBERED = 9
-# The first turns have few boards and little to find; the cap doubles each turn.
-FIRST_TURN_SECONDS = 0.6
+# The first turns have few boards and little to find, so they have a cap, which doubles each turn.
 OPENING_TURNS = 10
 
 
 class Clock:
     """Call `start_turn` with the sense's `seconds_left`, `resume_turn` with the move's, then `end_turn`."""
 
-    def __init__(self, longest_turn: float, now: Callable[[], float] = time.monotonic) -> None:
-        self._longest_turn, self._now = longest_turn, now
+    def __init__(self, longest_turn: float, tuning: PlannerTuning, now: Callable[[], float] = time.monotonic) -> None:
+        self._longest_turn, self._tuning, self._now = longest_turn, tuning, now
         self._incomes: deque[float] = deque(maxlen=TURNS_REMEMBERED)
         self._delays: deque[float] = deque([0.0], maxlen=TURNS_REMEMBERED)
         self._turns = 0
@@ -60,9 +57,11 @@ class Clock:
         self._left_at_end = self._left_at_start - (self._now() - self._started)
 
     def _allowance(self, seconds_left: float) -> float:
+        """A share of the spare clock, so that the clock shrinks but never runs out."""
+        tuning, turns = self._tuning, self._tuning.turns_to_plan_for
         net = self.income - sum(self._delays) / len(self._delays)
         spare = seconds_left - RESERVE_SECONDS - RESERVE_IN_DELAYS * self.delay + TURNS_TO_SURVIVE * min(net, 0)
         # Even with nothing spare a little is risked: a turn without thought loses over the board instead.
-        share = max(spare / TURNS_TO_PLAN_FOR, seconds_left / (10 * TURNS_TO_PLAN_FOR)) + INCOME_SHARE * max(net, 0)
-        opening = FIRST_TURN_SECONDS * 2**self._turns if self._turns < OPENING_TURNS else math.inf
+        share = max(spare / turns, seconds_left / (10 * turns)) + tuning.increment_share * max(net, 0)
+        opening = tuning.first_turn_seconds * 2**self._turns if self._turns < OPENING_TURNS else math.inf
         return max(min(share, seconds_left / 5, opening, self._longest_turn), 0.0)

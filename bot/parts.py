@@ -54,7 +54,11 @@ def make_evaluator(settings: Settings, threads: int = 1) -> Evaluator:
     valuation = load_valuation(settings.network)
     residual = np.round(settings.tuning.residual_scale * valuation.residual).astype(np.int64)
     return Evaluator(
-        valuation._replace(residual=residual).network, settings.value_scale, threads, valuation.calibration
+        valuation._replace(residual=residual).network,
+        settings.value_scale,
+        threads,
+        valuation.calibration,
+        settings.tuning,
     )
 
 
@@ -74,6 +78,8 @@ def assemble(settings: Settings, board: chess.Board, color: chess.Color, seed: i
     opponent = make_opponent(settings, evaluator)
     if settings.fallback:
         opponent = ForgivingOpponent(opponent)
-    belief = Belief(board, color, opponent, Limits(board_limit(settings), settings.modelled_boards), random)
+    belief = Belief(
+        board, color, opponent, Limits(board_limit(settings), settings.modelled_boards, settings.tuning), random
+    )
     planner = PLANNERS[settings.learner](settings, evaluator, opponent, random, belief.quiet_plies)
     return Parts(evaluator, opponent, belief, planner)

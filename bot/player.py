@@ -46,7 +46,7 @@ class Barreleye(reconchess.Player):
         self._chooser = self._preparation.start_game(color, board, str(opponent_name))
         self._settings, self._driver = self._chooser.settings, self._chooser.driver
         self._own_pieces, self.winning_chance = OwnPieces(board, color), None
-        self._clock = Clock(self._settings.seconds_per_turn)
+        self._clock = Clock(self._settings.seconds_per_turn, self._settings.tuning)
         self._cores = FreeCores(self._chooser.parts.evaluator.crew.threads)
         self._journal = Journal(self._settings, color, board, str(opponent_name))
         # `handle_game_end` may never come. This runs once the Player is dropped or its process exits, and unlike

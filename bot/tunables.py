@@ -70,7 +70,9 @@ _PLANNER = {
     "information_grows": Mechanism("That reward grows with the belief", "information_grows", False),
     "rating_edge": Mechanism("Risking less, as the stronger player", "rating_edge", 0.0),
     "edge_over_weaker_types": Mechanism("Risking less against one who does not plan", "edge_over_weaker_types", 0.0),
-    "progress": Mechanism("Costs for repeating and stalling when ahead", "progress", False),
+    "mate_threats": Mechanism("Seeing a threat of mate before any search", "mate_threats", False),
+    "exact_endings": Mechanism("Exact wins against a lone king", "exact_endings", False),
+    "progress": Mechanism("A lead fades towards the draw, and repeating costs", "progress", False),
     "save_when_winning": Mechanism("Spending less of a long budget when nearly won", "save_when_winning", False),
 }
 _LEARNER = {

@@ -7,10 +7,12 @@ from pydantic import model_serializer
 from bot.learners.shared.tuning import LearnerTuning
 from bot.planning.tuning import PlannerTuning
 from opponent_models.tuning import ModelTuning
+from tree_builder.belief.tuning import BeliefTuning
+from tree_builder.evaluation.tuning import SearchTuning
 from tree_builder.turns.tuning import TreeTuning
 
 
-class Tuning(PlannerTuning, LearnerTuning, ModelTuning, TreeTuning):
+class Tuning(PlannerTuning, LearnerTuning, ModelTuning, TreeTuning, BeliefTuning, SearchTuning):
     """Each part of the bot is given this, and knows it only as its own group."""
 
     @model_serializer

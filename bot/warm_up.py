@@ -21,10 +21,17 @@ from tree_builder.rules.senses import WINDOWS, to_sighting
 # Waiting for another process's compile is quicker than competing with it for the cores.
 LONGEST_WAIT = 300
 ROLLOUTS, ROLLOUTS_WITH_AN_EXTENSION = 110, 600
+LONE_KING = "4k3/8/8/8/8/8/8/3QK3 w - -"
+
+
+def _move_once(settings: Settings, board: chess.Board, rollouts: int) -> None:
+    _, _, belief, planner = assemble(settings, board, board.turn, seed=0)
+    planner.skip_sense(belief.candidates)
+    planner.choose_move(belief.candidates, Budget(rollouts))
 
 
 def _rehearse(learner: str, horizon: int) -> None:
-    """Plays turns that overflow the belief, choose among moves, and retrace."""
+    """Plays turns that overflow the belief, choose among moves, retrace, and solve an ending."""
     settings = Settings.model_validate(
         {"learner": learner, "horizon": min(horizon, 2), "max_boards": 60, "fallback": False}
     )
@@ -39,10 +46,9 @@ def _rehearse(learner: str, horizon: int) -> None:
     window = chess.SquareSet(int(WINDOWS[sense]))
     belief.sensed(to_sighting([(square, truth.piece_at(square)) for square in window], chess.WHITE))
     planner.choose_move(belief.candidates, Budget(ROLLOUTS))
+    _move_once(settings, chess.Board(LONE_KING), 1)
     if horizon > 1:
-        _, _, belief, planner = assemble(settings, chess.Board(), chess.WHITE, seed=0)
-        planner.skip_sense(belief.candidates)
-        planner.choose_move(belief.candidates, Budget(ROLLOUTS_WITH_AN_EXTENSION))
+        _move_once(settings, chess.Board(), ROLLOUTS_WITH_AN_EXTENSION)
 
 
 @functools.cache

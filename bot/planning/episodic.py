@@ -88,7 +88,9 @@ class EpisodicPlanner:
         self._senses = self._random.permutation(partition_boards(self._sample.boards).senses).tolist()
         self._columns = self._random.permutation(self._turn.table.rows[0]["length"]).tolist()
         epsilon = settings.tolerance if settings.learner == "lucb-t" else None
-        self._learner = Learner(settings.learner, (0, 1), epsilon=epsilon, width="tuned")
+        self._learner = Learner(
+            settings.learner, (0, 1), epsilon=epsilon, width="tuned", constant=settings.tuning.episodic_width
+        )
         self._planned = candidates
 
     def _draw_boards(self, candidates: Candidates, budget: Budget, danger_boost: np.ndarray | None) -> None:

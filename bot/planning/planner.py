@@ -17,6 +17,7 @@ from bot.planning.unseen import habit_trust, row_rollouts, self_play, with_outlo
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.quiet_plies import QuietPlies
+from tree_builder.evaluation.endings import Endings
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.mdp.tree import NO_NODE, find_child
 from tree_builder.opponent import Opponent
@@ -53,7 +54,7 @@ class TreePlanner:
         self._lookahead = lookahead(settings, evaluator, opponent)
         self._planned: Candidates | None = None
         self._last_value, self._progress = 0.5, Progress(settings.tuning, quiet_plies)
-        self._turns_played = 0
+        self._turns_played, self._endings = 0, Endings()
 
     def choose_sense(self, candidates: Candidates, budget: Budget) -> Decision:
         budget = worth_spending(self._settings, budget, self._last_value)
@@ -85,6 +86,8 @@ class TreePlanner:
         settings = self._settings
         boards, odds = len(candidates.boards), winning_odds(settings, self._opponent)
         known = preferences(settings, boards, self._turns_played, self._progress, self._last_value, odds)
+        if settings.tuning.exact_endings and self._endings.solve(candidates.boards[0], budget.deadline):
+            known = known._replace(endings=self._endings)
         self._turn = TurnTree(self._evaluator, known, self._random)
         self._caution = caution(settings)
         trust = habit_trust(settings, self._opponent)

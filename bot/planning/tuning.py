@@ -1,5 +1,6 @@
 """The parameters by which a turn is planned."""
 
+from bot.learners.episodic.learner import DEFAULT_CONSTANT
 from tree_builder.tuning import Group, number, switch
 
 
@@ -10,6 +11,7 @@ class PlannerTuning(Group):
         200.0, 0, 500, "The Elo added to `rating_edge` against an opponent that surely does not plan as we do."
     )
     prior_loss_weight: float = number(1.0, 0, 2, "Multiplies what the move models' replies are expected to lose.")
+    exact_endings: bool = switch("Solve an ending of one or two officers against a lone king exactly.")
 
     # Known rewards.
     information_grows: bool = switch("A bit is worth more in a larger belief, in proportion to that belief's bits.")
@@ -32,4 +34,10 @@ class PlannerTuning(Group):
     rollouts_per_solved_board: int = number(
         100, 25, 400, "A work budget solves their turn on one board for so many rollouts.", log=True
     )
+    episodic_width: float = number(DEFAULT_CONSTANT, 0.01, 1, "Scales the bounds of `ucb-t` and `lucb-t`.", log=True)
+
+    # The clock.
+    turns_to_plan_for: int = number(28, 12, 60, "A turn takes the spare clock divided by this.", log=True)
+    increment_share: float = number(0.8, 0.3, 1, "The share of the clock's gain in a turn that a turn may spend.")
+    first_turn_seconds: float = number(0.6, 0.1, 5, "The most for the first turn, doubling with each.", log=True)
     belief_time_share: float = number(0.6, 0.2, 0.9, "The most of a choice's time that the belief may take.")

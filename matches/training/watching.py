@@ -13,7 +13,7 @@ from opponent_models.planning.evidence import Expectation
 from opponent_models.planning.opponent import PlanningOpponent
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.belief.candidates import Candidates
-from tree_builder.belief.expansion import CREDIT_MEMORY
+from tree_builder.belief.tuning import BELIEF_TUNING
 from tree_builder.deadline import NEVER
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.rules.convert import pack_line, pack_move
@@ -77,5 +77,5 @@ def watch(
         traits = models.fitted.describe(board, choices)
         yield Reply(ply, traits, taken, expectation, opponent.mixture.shares, game.plies[ply].board.is_check())
         joint = opponent.forecast.joint(board, choices)[taken]
-        credit = CREDIT_MEMORY * credit + joint / joint.sum()
+        credit = BELIEF_TUNING.credit_memory * credit + joint / joint.sum()
         opponent.follow(credit)

@@ -3,12 +3,13 @@ import math
 import pytest
 
 from bot.clock import Clock
+from bot.tuning import Tuning
 
 
 def simulate(seconds, increment, delay, turns, longest_turn=30.0):
     """A bot that uses all it is allowed and a little more. Returns each turn's thought and the least clock left."""
     now = [0.0]
-    clock, left, least, thoughts = Clock(longest_turn, lambda: now[0]), seconds, seconds, []
+    clock, left, least, thoughts = Clock(longest_turn, Tuning(), lambda: now[0]), seconds, seconds, []
     for _ in range(turns):
         left -= 5 * delay
         sensing = max(clock.start_turn(left).share(0.45).seconds_left(), 0) + 0.002
@@ -46,4 +47,4 @@ def test_an_infinite_clock_gives_the_cap_after_a_quick_opening():
 
 
 def test_a_spent_clock_allows_nothing():
-    assert Clock(30.0).start_turn(-1.0).passed()
+    assert Clock(30.0, Tuning()).start_turn(-1.0).passed()

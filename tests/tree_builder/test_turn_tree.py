@@ -8,7 +8,7 @@ from opponent_models.catalogue import load_opponent
 from tests.support import candidates_of
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.evaluation.values import NODES_PER_BOARD
+from tree_builder.evaluation.tuning import SEARCH_TUNING
 from tree_builder.evaluation.weights import load_network
 from tree_builder.mdp.policies import Policies
 from tree_builder.mdp.soft import play_softly
@@ -160,7 +160,7 @@ def test_the_table_sees_a_mate_that_captures_nothing():
 def test_a_board_full_of_queens_takes_a_bounded_number_of_nodes():
     before = int(EVALUATOR.searchers["nodes"][0])
     values = values_by_move("rn2k1nr/qqqqqqq1/8/8/8/8/QQQQQQQ1/RN2K1NR w - -")
-    assert len(values) < EVALUATOR.searchers["nodes"][0] - before < NODES_PER_BOARD + 4 * len(values)
+    assert len(values) < EVALUATOR.searchers["nodes"][0] - before < SEARCH_TUNING.quiescence_nodes + 4 * len(values)
 
 
 def test_a_soft_policy_gets_the_softmax_of_each_outcomes_moves():

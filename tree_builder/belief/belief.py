@@ -19,12 +19,9 @@ from tree_builder.rules.bitboards import NO_SQUARE, Square
 from tree_builder.rules.convert import pack_boards
 from tree_builder.rules.senses import NOTHING_SEEN, Sighting
 
-TURNS_REMEMBERED = 24
-BOARDS_REMEMBERED, BOARDS_FOR_A_GUESS = 10_000, 16
-NARROW_RETRACE, WIDE_RETRACE = 1_000, 10_000
-RETRACE_TIME_SHARE, ANTICIPATION_TIME_SHARE = 0.7, 0.6
+BOARDS_REMEMBERED = 10_000
 # Every board that is kept costs later phases of the turn some time too, so a near deadline lowers the size cap.
-BOARDS_PER_SECOND, FEWEST_BOARDS_ALLOWED = 3_000_000, 2_000
+BOARDS_PER_SECOND = 3_000_000
 
 
 class Memory(NamedTuple):
@@ -56,8 +53,8 @@ class Belief:
         self.quiet_plies = QuietPlies(board, color)
         self._forecast = opponent  # the model of the move that is to be expanded
         self._color, self._opponent, self._limits, self._random = int(color), opponent, limits, random
-        self._turn = Turn(NO_SQUARE)
-        self._memories: deque[Memory] = deque(maxlen=TURNS_REMEMBERED)
+        self._tuning, self._turn = limits.tuning, Turn(NO_SQUARE)
+        self._memories: deque[Memory] = deque(maxlen=self._tuning.retrace_turns)
         self._cut_short: Expansion | None = None  # the parents of an expansion that dropped boards
         self._foreseen: dict[Square, Expansion] = {}  # by capture notice
         self._unexplained: MoveResult | None = None
@@ -68,7 +65,7 @@ class Belief:
             return None
         if self._opponent.sight:
             self._opponent.sight.anticipate(deadline, last_chance=False)
-        notice = likeliest_notice(heaviest(self.candidates, BOARDS_FOR_A_GUESS), self._forecast)
+        notice = likeliest_notice(heaviest(self.candidates, self._tuning.boards_to_guess_capture), self._forecast)
         expansion = self._expand(self.candidates, notice, NOTHING_SEEN, deadline)
         self._foreseen = {} if deadline.passed() else {notice: expansion}
         return expansion.candidates if self._foreseen else None
@@ -86,7 +83,7 @@ class Belief:
         self._memories.append(Memory(heaviest(parents, BOARDS_REMEMBERED), complete, self._turn))
 
         if self._opponent.sight:
-            self._opponent.sight.anticipate(deadline.share(ANTICIPATION_TIME_SHARE))
+            self._opponent.sight.anticipate(deadline.share(self._tuning.solving_time_share))
         if foreseen is None:
             foreseen = self._expand(parents, capture_square, NOTHING_SEEN, deadline)
         self._cut_short = None if foreseen.complete else Expansion(parents, self.complete)
@@ -130,7 +127,7 @@ class Belief:
         self.quiet_plies.note(self.candidates.boards)
 
     def _expand(self, parents: Candidates, captured: Square, sighting: Sighting, deadline: Deadline) -> Expansion:
-        affordable = max(deadline.seconds_left() * BOARDS_PER_SECOND, FEWEST_BOARDS_ALLOWED)
+        affordable = max(deadline.seconds_left() * BOARDS_PER_SECOND, self._tuning.fewest_boards_kept)
         limits = self._limits._replace(boards=int(min(self._limits.boards, affordable)))
         children, complete = expand(parents, captured, sighting, self._forecast, limits, deadline)
         return Expansion(normalised(children), complete)
@@ -139,7 +136,8 @@ class Belief:
         """`before` are the last boards that fitted, and `repair` makes one of them fit what came next."""
         self.rebuilds += 1
         self.complete = False
-        found = self._retrace(deadline.share(RETRACE_TIME_SHARE)) or repaired(before, repair, self._random, deadline)
+        retraced = self._retrace(deadline.share(self._tuning.retrace_time_share))
+        found = retraced or repaired(before, repair, self._random, deadline)
         self.candidates = normalised(heaviest(found, self._limits.boards))
 
     def _retrace(self, deadline: Deadline) -> Candidates | None:
@@ -149,10 +147,12 @@ class Belief:
             return None
         start = max((number for number, memory in enumerate(memories) if memory.complete), default=0)
         turns = [memory.turn for memory in memories[start:]]
-        width = min(self._limits.boards // CHILDREN_PER_BOARD, WIDE_RETRACE)
-        found = retrace(memories[start].before, turns, self._opponent, NARROW_RETRACE, deadline)
-        if not found and width > NARROW_RETRACE:
-            found = retrace(memories[start].before, turns, self._opponent, width, deadline)
+        width = min(self._limits.boards // CHILDREN_PER_BOARD, self._tuning.wide_retrace)
+        found = retrace(
+            memories[start].before, turns, self._opponent, self._tuning.narrow_retrace, deadline, self._tuning
+        )
+        if not found and width > self._tuning.narrow_retrace:
+            found = retrace(memories[start].before, turns, self._opponent, width, deadline, self._tuning)
         if not found:
             # These memories did not lead to the present, so a later search would fail on them too.
             self._memories.clear()

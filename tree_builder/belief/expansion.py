@@ -15,6 +15,7 @@ from tree_builder.belief.pool import (
     prefetch_twin,
     with_room,
 )
+from tree_builder.belief.tuning import BELIEF_TUNING, BeliefTuning
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.kernels import inline, int64, kernel, prefetch
 from tree_builder.opponent import Opponent
@@ -24,10 +25,7 @@ from tree_builder.rules.move_lists import MAX_MOVES, Choices, list_choices
 from tree_builder.rules.moves import PASS, Move, capture_square, captures_king, from_square, play, to_square
 from tree_builder.rules.senses import NOTHING_SEEN, Sighting, contradictions
 
-# What a move's credit is worth a turn later, so that the mixture can follow an opponent that changes.
-CREDIT_MEMORY = 0.93
 FIRST_BATCH, LARGEST_MODELLED_BATCH, LARGEST_BATCH = 16, 256, 4096
-MODELLING_TIME_SHARE = 0.6
 MOVES_ALLOWED_FOR = 40
 # In place of a capture square: the notice is still to come.
 ANY_NOTICE = -2
@@ -36,6 +34,7 @@ ANY_NOTICE = -2
 class Limits(NamedTuple):
     boards: int  # in the result
     modelled: int  # of the heaviest boards, how many the opponent model is asked about
+    tuning: BeliefTuning = BELIEF_TUNING
 
 
 class Expansion(NamedTuple):
@@ -67,7 +66,14 @@ def _changes_exactly(board: Board, move: Move, window: Mask, squares: Mask) -> b
 
 @kernel
 def _add_children(
-    pool: Pool, parents: Candidates, start: int, choices: Choices, joint: np.ndarray, captured: Square, seen: Sighting
+    pool: Pool,
+    parents: Candidates,
+    start: int,
+    choices: Choices,
+    joint: np.ndarray,
+    captured: Square,
+    seen: Sighting,
+    memory: float,
 ) -> int:
     """Adds the children of the parents from `start` on, until the pool is full; returns the first parent left.
 
@@ -105,7 +111,7 @@ def _add_children(
             held.weights[place] += weight * chances[number]
             for model in range(models):
                 earned = joint[sources[number], model] if joint.shape[1] == models else 0.0
-                inherited = CREDIT_MEMORY * parents.credit[index, model] * chances[number]
+                inherited = memory * parents.credit[index, model] * chances[number]
                 held.credit[place, model] += weight * (inherited + earned)
     return len(parents.weights)
 
@@ -130,7 +136,7 @@ def expand(
     order = np.flatnonzero(_may_explain(parents.boards, captured, sighting))
     order = order[np.argsort(-parents.weights[order])]
     pool = new_pool(MOVES_ALLOWED_FOR * len(order), limits.boards, parents.credit.shape[1])
-    modelling, pass_rate, done = deadline.share(MODELLING_TIME_SHARE), None, 0
+    modelling, pass_rate, done = deadline.share(limits.tuning.modelling_time_share), None, 0
     while done < len(order):
         if done and (deadline.passed() or parents.weights[order[done]] <= pool.tally[0]["floor"]):
             break
@@ -138,15 +144,15 @@ def expand(
         size = min(max(done, FIRST_BATCH), LARGEST_BATCH)
         size = min(size, LARGEST_MODELLED_BATCH, limits.modelled - done) if modelled else size
         batch = select(parents, order[done : done + size])
-        choices = list_choices(batch.boards)
+        choices, size = list_choices(batch.boards), len(batch.boards)
         joint = opponent.joint(batch.boards, choices) if modelled else _rough_joint(choices, pass_rate)
         if modelled:
-            pass_rate = float(joint[choices.moves == PASS].sum()) / len(batch.boards)
+            pass_rate = float(joint[choices.moves == PASS].sum()) / size
 
-        start = 0
-        while (start := _add_children(pool, batch, start, choices, joint, captured, sighting)) < len(batch.boards):
+        start, memory = 0, limits.tuning.credit_memory
+        while (start := _add_children(pool, batch, start, choices, joint, captured, sighting, memory)) < size:
             pool = with_room(pool, limits.boards)
-        done += len(batch.boards)
+        done += size
 
     children = contents(pool, limits.boards)
     return Expansion(children, complete=done == len(order) and not pool.tally[0]["floor"])

@@ -7,6 +7,7 @@ import numpy as np
 from tree_builder.belief.candidates import Candidates, normalised, select, top_indices
 from tree_builder.belief.expansion import Limits, expand
 from tree_builder.belief.observations import Turn, after_move
+from tree_builder.belief.tuning import BELIEF_TUNING, BeliefTuning
 from tree_builder.deadline import Deadline
 from tree_builder.kernels import kernel
 from tree_builder.opponent import Opponent
@@ -14,12 +15,7 @@ from tree_builder.rules.bitboards import count
 from tree_builder.rules.board import Color
 from tree_builder.rules.senses import Sighting, contradictions
 
-# Roughly the chance that one opposing move changes a given square.
-CHANGE_RATE = 0.04
-TURNS_FORESEEN = 12
 CHILDREN_PER_BOARD = 30
-# The models led the belief astray, so here they count for less.
-FLATTENING = 0.3
 
 
 @kernel
@@ -28,26 +24,33 @@ def _discount(boards: np.ndarray, opponent: Color, sighting: Sighting, per_squar
         promise[index] *= per_square ** count(contradictions(boards[index], opponent, sighting))
 
 
-def _most_promising(candidates: Candidates, opponent: Color, later: Sequence[Turn], limit: int) -> Candidates:
+def _most_promising(
+    candidates: Candidates, opponent: Color, later: Sequence[Turn], limit: int, tuning: BeliefTuning
+) -> Candidates:
     """The boards that need the fewest changes to agree with the coming senses, the nearest above all."""
     if len(candidates.boards) <= limit:
         return candidates
-    promise = candidates.weights**FLATTENING
-    for moves, turn in enumerate(later[:TURNS_FORESEEN], start=1):
-        _discount(candidates.boards, opponent, turn.sighting, CHANGE_RATE * moves, promise)
+    promise = candidates.weights**tuning.retrace_flattening
+    for moves, turn in enumerate(later[: tuning.retrace_senses], start=1):
+        _discount(candidates.boards, opponent, turn.sighting, tuning.retrace_change_rate * moves, promise)
     return select(candidates, top_indices(promise, limit))
 
 
 def retrace(
-    start: Candidates, turns: Sequence[Turn], model: Opponent, width: int, deadline: Deadline
+    start: Candidates,
+    turns: Sequence[Turn],
+    model: Opponent,
+    width: int,
+    deadline: Deadline,
+    tuning: BeliefTuning = BELIEF_TUNING,
 ) -> Candidates | None:
     """Boards that explain all of `turns`, by a beam search of that width from boards with the opponent to move."""
     candidates, opponent = start, int(start.boards[0]["turn"])
-    limits = Limits(boards=CHILDREN_PER_BOARD * width, modelled=0)
+    limits = Limits(boards=CHILDREN_PER_BOARD * width, modelled=0, tuning=tuning)
     for number, turn in enumerate(turns):
         if deadline.passed():
             return None
-        candidates = _most_promising(candidates, opponent, turns[number:], width)
+        candidates = _most_promising(candidates, opponent, turns[number:], width, tuning)
         candidates = expand(candidates, turn.capture_square, turn.sighting, model, limits, deadline).candidates
         if turn.move:
             candidates = after_move(candidates, turn.move)

@@ -9,6 +9,7 @@ import numpy as np
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.search import search_boards
 from tree_builder.evaluation.searcher import new_searcher
+from tree_builder.evaluation.tuning import SEARCH_TUNING, SearchTuning
 
 # Turns the time left into a node limit. It is about half of what one core does, since a core may be shared.
 NODES_PER_SECOND = 1_000_000
@@ -24,8 +25,8 @@ def _nodes_by(deadline: Deadline) -> int:
 class Crew:
     """A searcher for each thread. The first belongs to the caller's thread; the others' start when first needed."""
 
-    def __init__(self, network: np.ndarray, threads: int) -> None:
-        self.searchers = [new_searcher(network) for _ in range(threads)]
+    def __init__(self, network: np.ndarray, threads: int, tuning: SearchTuning = SEARCH_TUNING) -> None:
+        self.searchers = [new_searcher(network, tuning) for _ in range(threads)]
         self.threads = threads  # how many of them are used
         self._pool = ThreadPoolExecutor(threads, "search")
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from tree_builder.evaluation.crew import Crew
 from tree_builder.evaluation.odds import UNCALIBRATED, Calibration
+from tree_builder.evaluation.tuning import SEARCH_TUNING, SearchTuning
 from tree_builder.evaluation.values import quick_scores
 from tree_builder.rules.move_lists import Choices
 
@@ -12,9 +13,14 @@ class Evaluator:
     """The searchers and the scale of their values. One thread at a time may call it."""
 
     def __init__(
-        self, network: np.ndarray, value_scale: float, threads: int = 1, calibration: Calibration = UNCALIBRATED
+        self,
+        network: np.ndarray,
+        value_scale: float,
+        threads: int = 1,
+        calibration: Calibration = UNCALIBRATED,
+        tuning: SearchTuning = SEARCH_TUNING,
     ) -> None:
-        self.crew = Crew(network, threads)
+        self.crew = Crew(network, threads, tuning)
         self.searchers = self.crew.searchers[0]
         self.value_scale, self.calibration = value_scale, calibration
         self._scored: Choices | None = None

@@ -14,7 +14,6 @@ from tree_builder.rules.moves import PASS, SQUARE_PAIRS, Move, from_square, prom
 # A quiet move's rank is its history, which lies between the two bands of captures.
 TABLE_MOVE, GOOD_CAPTURE, KILLER, BAD_CAPTURE = 1_000_000, 400_000, 200_000, -400_000
 HISTORY_LIMIT = 16_000
-BONUS_PER_DEPTH, BONUS_LIMIT = 300, 2_200
 # Moves are listed in stages, since most frames are refuted before the later ones.
 TABLE_LISTED, CAPTURES_LISTED, ALL_LISTED = range(3)
 PLACE_BITS = 9
@@ -130,7 +129,7 @@ def credit_cutoff(searcher: Searcher, ply: int, cutoff_index: int, depth: int) -
     frame = searcher.frames[ply]
     frame.killer = frame.moves[cutoff_index]
     theirs, ours = _earlier_placements(searcher, ply)
-    reward = min(BONUS_PER_DEPTH * depth, BONUS_LIMIT)
+    reward = min(searcher.tuning.history_bonus * depth, searcher.tuning.largest_history_bonus)
     for index in range(cutoff_index + 1):
         move = int64(frame.moves[index])
         if not material_won(frame.board, move):

@@ -7,9 +7,6 @@ from tree_builder.kernels import int64, kernel
 from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.moves import PASS
 
-# A capture is skipped if twice its material and this margin would still not reach alpha.
-DELTA_MARGIN = 100
-
 
 @kernel
 def quiesce(searcher: Searcher, ply: int, alpha: int, beta: int) -> int:
@@ -36,9 +33,9 @@ def quiesce(searcher: Searcher, ply: int, alpha: int, beta: int) -> int:
         move = next_capture(frame, index) if best > -FORCED_WIN else next_move(searcher, ply, index)
         if move == PASS:
             break
-        won = material_won(frame.board, move)
-        if not frame.in_check and standing + 2 * won + DELTA_MARGIN <= alpha:
-            best = max(best, standing + 2 * won + DELTA_MARGIN)
+        hope = standing + 2 * material_won(frame.board, move) + searcher.tuning.delta_margin
+        if not frame.in_check and hope <= alpha:
+            best = max(best, hope)
         elif descend(searcher, ply, move):
             best = max(best, -quiesce(searcher, ply + 1, -beta, -max(alpha, best)))
             if best >= beta or (searcher.nodes > searcher.node_limit and best > -FORCED_WIN):

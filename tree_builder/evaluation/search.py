@@ -5,7 +5,6 @@ import numpy as np
 from tree_builder.evaluation.exchange import material_won
 from tree_builder.evaluation.ordering import credit_cutoff, give_up_quiet_moves, next_move, start_moves
 from tree_builder.evaluation.pruning import (
-    UNGUIDED_DEPTH,
     are_quiet_moves_hopeless,
     is_improving,
     late_reduction,
@@ -31,8 +30,6 @@ from tree_builder.rules.bitboards import lowest
 from tree_builder.rules.board import Board, attackers, has_king, king_square, occupied
 from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.moves import PASS, make_move, taken_move
-
-ASPIRATION_DEPTH, ASPIRATION_WINDOW = 4, 25
 
 
 @inline
@@ -78,14 +75,14 @@ def alpha_beta(searcher: Searcher, ply: int, depth: int, alpha: int, beta: int) 
             estimate = score
 
     if not on_best_line and not frame.in_check:
-        if stands_above(estimate, beta, depth, is_improving(searcher, ply)):
+        if stands_above(searcher.tuning, estimate, beta, depth, is_improving(searcher, ply)):
             return estimate
         reduction = pass_reduction(searcher, ply, depth, estimate - beta)
         if reduction and descend(searcher, ply, int64(PASS)):
             score = -alpha_beta(searcher, ply + 1, depth - reduction, -beta, 1 - beta)
             if score >= beta:
                 return score if score < FORCED_WIN else beta
-    depth -= ply > 0 and depth >= UNGUIDED_DEPTH and table_move == PASS
+    depth -= ply > 0 and depth >= searcher.tuning.unguided_depth and table_move == PASS
 
     start_moves(frame, table_move)
     best, best_move, bound = -UNBOUNDED, PASS, UPPER
@@ -96,7 +93,7 @@ def alpha_beta(searcher: Searcher, ply: int, depth: int, alpha: int, beta: int) 
         move = next_move(searcher, ply, index)
         if move == PASS:
             break
-        if (may_skip and loses_too_much(frame, index, depth)) or not descend(searcher, ply, move):
+        if (may_skip and loses_too_much(searcher.tuning, frame, index, depth)) or not descend(searcher, ply, move):
             continue
 
         score = UNBOUNDED
@@ -124,6 +121,12 @@ def alpha_beta(searcher: Searcher, ply: int, depth: int, alpha: int, beta: int) 
     if best == -UNBOUNDED:
         # Every move loses the king. Out of check the mover passes, so there is no stalemate.
         return ply + 1 - WIN if frame.in_check else frame.static_score
+    # Nor is there zugzwang, so a mate must also work against a pass.
+    if best <= -FORCED_WIN and best < beta and descend(searcher, ply, int64(PASS)):
+        best = max(best, -alpha_beta(searcher, ply + 1, depth - 1, -beta, -alpha))
+        if searcher.nodes > searcher.node_limit:
+            return 0
+        bound = LOWER if best >= beta else EXACT if best > alpha else bound
     store(searcher, ply, depth, best, int64(bound), int64(best_move))
     return best
 
@@ -149,7 +152,7 @@ def search_board(searcher: Searcher, board: Board, depth: int, nodes: int) -> in
     root, widest = int64(0), int64(UNBOUNDED)
     score = quiesce(searcher, root, -widest, widest)
     for iteration in range(1, depth + 1):
-        window = ASPIRATION_WINDOW if iteration >= ASPIRATION_DEPTH else 2 * widest
+        window = searcher.tuning.aspiration_window if iteration >= searcher.tuning.aspiration_depth else 2 * widest
         alpha, beta = max(score - window, -widest), min(score + window, widest)
         while True:
             found = alpha_beta(searcher, root, iteration, alpha, beta)

@@ -9,10 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tree_builder.evaluation.network import HIDDEN, NETWORK, network_score, refresh, update
+from tree_builder.evaluation.tuning import SEARCH_TUNING, SearchTuning
 from tree_builder.kernels import aligned_zeros, inline, kernel
 from tree_builder.rules.board import BOARD, Board, board_key, in_check, piece_at
 from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.moves import MOVE, PASS, SQUARE_PAIRS, Move, from_square, play, to_square
+from tree_builder.tuning import as_record, record_type
 
 Searcher: TypeAlias = Any  # one record of SEARCHER
 Frame: TypeAlias = Any  # one record of FRAME
@@ -65,6 +67,8 @@ SEARCHER = np.dtype(
         ("frames", FRAME, (MAX_PLY + 1,)),
         ("history", np.int16, (2, SQUARE_PAIRS)),  # how well a quiet move has done, by colour
         ("sequels", np.int16, (PLACEMENTS, PLACEMENTS)),  # the same, by an earlier move's placement and its own
+        ("tuning", record_type(SearchTuning)),
+        ("reductions", np.int8, (MAX_PLY, MAX_PLY)),  # of a late move, by depth and by the moves tried
         ("past_keys", np.uint64, (MAX_PAST_BOARDS,)),  # boards before the root whose return counts as a draw
         ("past_count", np.int64),
         ("nodes", np.int64),  # since the searcher was made
@@ -76,10 +80,12 @@ SEARCHER = np.dtype(
 )
 
 
-def new_searcher(network: np.ndarray) -> np.ndarray:
+def new_searcher(network: np.ndarray, tuning: SearchTuning = SEARCH_TUNING) -> np.ndarray:
     """An array of one SEARCHER record. One thread at a time may use it."""
     searcher = aligned_zeros(1, SEARCHER)
-    searcher["network"] = network
+    searcher["network"], searcher["tuning"] = network, as_record(tuning, SearchTuning)
+    logs = np.log(np.maximum(np.arange(MAX_PLY), 1))
+    searcher["reductions"] = tuning.reduction_base + np.outer(logs, logs) / tuning.reduction_divisor
     return searcher
 
 

@@ -25,7 +25,7 @@ def _mates(searcher: Searcher, move: Move) -> bool:
 @kernel
 def mating_move(searcher: Searcher) -> Move:
     """A quiet move of an officer with which the other side would mate if the root's mover passed; or else the pass."""
-    if not descend(searcher, int64(0), int64(PASS)):
+    if not (searcher.tuning.mate_threats and descend(searcher, int64(0), int64(PASS))):
         return PASS
     board = searcher.frames[1].board
     for piece in range(KNIGHT, KING):

@@ -4,25 +4,31 @@ import numpy as np
 
 from tree_builder.evaluation.quiescence import quiesce
 from tree_builder.evaluation.searcher import FORCED_WIN, UNBOUNDED, WIN, Searcher, descend, set_root
+from tree_builder.evaluation.tuning import SEARCH_TUNING
 from tree_builder.kernels import inline, int64, kernel
 from tree_builder.rules.move_lists import Choices
 from tree_builder.rules.moves import Move, captures_king
 
 # Material alone is never a certain win while the board is hidden, and a forced capture is worth less the further
 # off it is. The curve keeps a slope everywhere, so that a won game still has a direction.
-MATERIAL_CEILING = 0.9
-FORCED_FLOOR, LOSS_PER_PLY = 0.91, 0.008
-# The quiescence nodes for all the moves of one board, of which a move may take this many times an even share.
-NODES_PER_BOARD, GREED = 1200, 4
+MATERIAL_CEILING, LOSS_PER_PLY = SEARCH_TUNING.material_ceiling, SEARCH_TUNING.loss_per_ply
+# How far the slowest forced win stays above that ceiling.
+FORCED_MARGIN = 0.01
+
+
+@inline
+def on_curve(score: int, scale: float, ceiling: float, loss_per_ply: float) -> float:
+    """The value of a score, for the same side. At `scale` centipawns it has come 71% of the way to its ceiling."""
+    if abs(score) >= FORCED_WIN:
+        lead = max(1.0 - loss_per_ply * (UNBOUNDED - abs(score)), ceiling + FORCED_MARGIN)
+        return 0.5 + 0.5 * (lead if score > 0 else -lead)
+    return 0.5 + 0.5 * ceiling * score / np.sqrt(score * score + scale * scale)
 
 
 @inline
 def to_value(score: int, scale: float) -> float:
-    """The value of a score, for the same side. At `scale` centipawns it has come 71% of the way to its ceiling."""
-    if abs(score) >= FORCED_WIN:
-        lead = max(1.0 - LOSS_PER_PLY * (UNBOUNDED - abs(score)), FORCED_FLOOR)
-        return 0.5 + 0.5 * (lead if score > 0 else -lead)
-    return 0.5 + 0.5 * MATERIAL_CEILING * score / np.sqrt(score * score + scale * scale)
+    """On the default curve, to which the opponent model is fitted."""
+    return on_curve(score, scale, MATERIAL_CEILING, LOSS_PER_PLY)
 
 
 @kernel
@@ -36,8 +42,11 @@ def to_values(scores: np.ndarray, scale: float) -> np.ndarray:
 @inline
 def allow_nodes(searcher: Searcher, nodes_at_root: int, moves_left: int) -> None:
     """Sets the node limit for the next move of a board, whose scoring began at `nodes_at_root`."""
-    left = max(nodes_at_root + NODES_PER_BOARD - searcher.nodes, 0)
-    searcher.node_limit = searcher.nodes + GREED * left // (moves_left + GREED) + 1
+    left, greed = (
+        max(nodes_at_root + searcher.tuning.quiescence_nodes - searcher.nodes, 0),
+        searcher.tuning.quiescence_greed,
+    )
+    searcher.node_limit = searcher.nodes + greed * left // (moves_left + greed) + 1
 
 
 @kernel

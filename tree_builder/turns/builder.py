@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tree_builder.belief.observations import played
 from tree_builder.belief.quiet_plies import QUIET_LIMIT, QuietPlies
+from tree_builder.evaluation.endings import Endings
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.odds import with_odds
-from tree_builder.mdp.table import SharedTree
+from tree_builder.evaluation.searcher import UNBOUNDED
+from tree_builder.mdp.table import EXACT, SharedTree
 from tree_builder.mdp.tree import NO_NODE, grown
 from tree_builder.rules.board import BOARD
 from tree_builder.rules.moves import MOVE, Move
@@ -30,6 +33,7 @@ class Preferences(NamedTuple):
     odds: float = 1.0  # of our winning an even position; every cell's odds are multiplied by it
     quiet_plies: QuietPlies | None = None  # without it, the draw is taken to be far off
     patience: int = QUIET_LIMIT // 2  # the quiet plies after which a lead starts to fade
+    endings: Endings | None = None  # if it has solved the ending that all the boards have
 
 
 class Columns(NamedTuple):
@@ -82,8 +86,8 @@ class TurnTree(SharedTree):
 
     def judge(self, cells: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Notes what a search found for these cells, and returns their values."""
-        scale, patience = self._evaluator.value_scale, self._preferences.patience
-        return with_odds(judge(scores, cells, self.outcomes, scale, patience), self.odds)
+        scale, tuning = self._evaluator.value_scale, self._evaluator.searchers[0]["tuning"]
+        return with_odds(judge(scores, cells, self.outcomes, scale, self._preferences.patience, tuning), self.odds)
 
     def fastest_wins(self, state: int) -> list[int]:
         """The actions that start the fastest policies which win by force on every board. Mostly there are none."""
@@ -129,8 +133,17 @@ class TurnTree(SharedTree):
             self.outcomes,
         )
         places = np.arange(first_cell, first_cell + cells)
-        self.table.cells["value"][places] = self.judge(places, scores)
         self.boards, self.requests = grown(self.boards, first_row + len(new)), grown(self.requests, first_cell + cells)
         self.boards[first_row : first_row + len(new)] = new_boards
         self.requests[first_cell : first_cell + cells] = np.tile(requests, len(new))
+        if self._preferences.endings:
+            self._take_exact_wins(self._preferences.endings, places, scores)
+        self.table.cells["value"][places] = self.judge(places, scores)
         return np.array([known[key] for key in keys]), rewards
+
+    def _take_exact_wins(self, endings: Endings, cells: np.ndarray, scores: np.ndarray) -> None:
+        """Replaces the scores of the cells that win before the draw."""
+        records = self.table.cells[cells]
+        plies = endings.plies_to_win(played(self.boards[records["row"]], self.requests[records["source"]]))
+        wins = (plies > 0) & (self.outcomes["fewest_quiet"][cells] + plies <= QUIET_LIMIT)
+        scores[wins], self.table.cells["rung"][cells[wins]] = UNBOUNDED - plies[wins], EXACT

@@ -7,9 +7,10 @@ import numpy as np
 
 from tree_builder.belief.quiet_plies import QUIET_LIMIT
 from tree_builder.evaluation.searcher import FORCED_WIN, UNBOUNDED
-from tree_builder.evaluation.values import to_value
+from tree_builder.evaluation.values import on_curve
 from tree_builder.kernels import inline, kernel
 from tree_builder.mdp.table import EXACT
+from tree_builder.tuning import Record
 
 OUTCOME = np.dtype(
     [
@@ -25,9 +26,9 @@ MATE_VALUE = 0.999
 
 
 @inline
-def _value(score: int, quiet: int, scale: float, patience: int) -> float:
+def _value(score: int, quiet: int, scale: float, patience: int, tuning: Record) -> float:
     """A lead fades once `patience` quiet plies have passed. A trailing side counts on no draw until it is there."""
-    value, plies = to_value(score, scale), UNBOUNDED - abs(score)
+    value, plies = on_curve(score, scale, tuning.material_ceiling, tuning.loss_per_ply), UNBOUNDED - abs(score)
     if quiet + plies <= QUIET_LIMIT:
         return MATE_VALUE if score == UNBOUNDED - MATE_PLIES else value
     lateness = min(max(quiet - patience, 0) / (QUIET_LIMIT - 1 - patience), 1.0)
@@ -36,13 +37,15 @@ def _value(score: int, quiet: int, scale: float, patience: int) -> float:
 
 
 @kernel
-def judge(scores: np.ndarray, cells: np.ndarray, outcomes: np.ndarray, scale: float, patience: int) -> np.ndarray:
+def judge(
+    scores: np.ndarray, cells: np.ndarray, outcomes: np.ndarray, scale: float, patience: int, tuning: Record
+) -> np.ndarray:
     """The values between equals of the cells with these scores. It also sets their `plies_to_win`."""
     values = np.empty(len(scores))
     for index, score in enumerate(scores):
         outcome = outcomes[cells[index]]
-        early = _value(score, outcome.fewest_quiet, scale, patience)
-        values[index] = (early + _value(score, outcome.most_quiet, scale, patience)) / 2
+        early = _value(score, outcome.fewest_quiet, scale, patience, tuning)
+        values[index] = (early + _value(score, outcome.most_quiet, scale, patience, tuning)) / 2
         wins = score >= FORCED_WIN and outcome.fewest_quiet + UNBOUNDED - score <= QUIET_LIMIT
         outcome.plies_to_win = UNBOUNDED - score if wins else NO_WIN
     return values
