@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from reconchess import LocalGame, Player, play_local_game
 
+from bot.budget import Budget
+from bot.parts import assemble
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
 from tree_builder.rules.convert import pack_boards
@@ -44,3 +46,11 @@ def play(white, black, fen=chess.STARTING_FEN, **rules):
     game = LocalGame(**rules)
     game.board = chess.Board(fen)
     return play_local_game(white, black, game)
+
+
+def first_move(fen, rollouts, seed=0, **changes):
+    """The decision of the side to move, in a game that starts on that board."""
+    board = chess.Board(fen)
+    _, _, belief, planner = assemble(quick_settings(**changes), board, board.turn, seed)
+    planner.skip_sense(belief.candidates)
+    return planner.choose_move(belief.candidates, Budget(rollouts))

@@ -12,10 +12,11 @@ from bot.chooser import Chooser
 from bot.decision import OPTIONS_LISTED, Decision
 from bot.records import DIGITS, BeliefRecord, OptionRecord, describe_choice
 from bot.settings import Settings, SettingsError, game_seed
-from bot.toolkit.ranking import ranked_moves
+from bot.toolkit.ranking import BOARDS_FOR_REPLIES, ranked_moves
 from matches.analysis.equivalents import place_of_move, place_of_sense
 from matches.replay.following import moments, without_fallback
 from matches.replay.one_side import SeenTurn, Side
+from tree_builder.belief.candidates import Candidates, heaviest
 from tree_builder.rules.move_lists import MAX_MOVES
 
 
@@ -43,6 +44,7 @@ class Advice(NamedTuple):
     turn: SeenTurn
     sense: AdvisedChoice
     move: AdvisedChoice  # after the sense that was really made
+    likely: Candidates  # the boards on which the moves' replies were worked out
 
 
 def on_a_budget(settings: Settings, rollouts: int, seed: int | None = None) -> Settings:
@@ -88,4 +90,5 @@ def advice_for(side: Side, settings: Settings, wanted: Container[int]) -> Iterat
                 decision = chooser.sense(whole.share(settings.sense_share), chooser.from_book())
                 sense, rest = _described(chooser, decision, turn, True), whole.less(decision.spent)
             else:
-                yield Advice(turn, sense, _described(chooser, chooser.move(rest, chooser.from_book()), turn, False))
+                move = _described(chooser, chooser.move(rest, chooser.from_book()), turn, False)
+                yield Advice(turn, sense, move, heaviest(chooser.parts.belief.candidates, BOARDS_FOR_REPLIES))

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 import chess
+import numpy as np
 
 from bot.settings import Settings
 from matches.analysis.advice import Advice, AdvisedChoice, AdvisedOption, advice_for
+from matches.analysis.names import option_name, played_names, reply_name
 from matches.analysis.questions import Question
 from matches.progress import progress
+from tree_builder.rules.convert import unpack_board
 
 STOPS = {
     "settled": "no rival could be better",
@@ -40,35 +43,53 @@ def _played(question: Question, advice: Advice) -> dict[str, str | None] | None:
     }
 
 
+def _is_tried(option: AdvisedOption) -> bool:
+    """The paper's learners know nothing of an action before its first episode. The default one estimates them all."""
+    return bool(option.rollouts or option.lower > 0 or option.upper < 1)
+
+
+def _as_data(option: AdvisedOption, exclude: set[str] | None = None) -> dict[str, Any]:
+    return option.model_dump(exclude=exclude) | ({} if _is_tried(option) else {"value": None})
+
+
 def as_json(question: Question, advice: Advice) -> dict[str, Any]:
     sense, move = advice.sense, advice.move
     return {
         "color": chess.COLOR_NAMES[question.side.color],
         "turn": len(question.side.turns),
         "played": _played(question, advice),
-        "senses": [option.model_dump(exclude=MOVE_KEYS) for option in sense.options],
-        "moves": [option.model_dump() for option in move.options],
+        "senses": [_as_data(option, MOVE_KEYS) for option in sense.options],
+        "moves": [_as_data(option) for option in move.options],
         "looks": move.looks,
         "before_sense": sense.model_dump(include=SUMMARY_KEYS),
         "after_sense": move.model_dump(include=SUMMARY_KEYS),
     }
 
 
-def _row(option: AdvisedOption, mark: str) -> str:
-    row = f"  {option.action:<6} {option.value:5.3f}  {option.lower:4.2f} to {option.upper:4.2f}"
-    if option.replies is not None:
-        unseen = "-" if option.unseen is None else f"{option.unseen:.0%}"
-        reply = f"{option.replies[0].action} {option.replies[0].chance:.0%}" if option.replies else "none"
-        row += f"  {unseen:>6}  {reply:<14}"
-    return f"{row}  {mark}".rstrip()
+def _row(option: AdvisedOption, boards: list[chess.Board] | None) -> str:
+    """A move comes with the likely boards, and a sense with none."""
+    name = option_name(boards, option.action) if boards else option.action
+    value = f"{option.value:5.3f}  {option.lower:4.2f} to {option.upper:4.2f}" if _is_tried(option) else "not tried"
+    row = f"  {name:<7} {value:<19}"
+    if boards:
+        unseen, expected = "-" if option.unseen is None else f"{option.unseen:.0%}", "none"
+        for reply in (option.replies or [])[:1]:
+            expected = f"{reply_name(boards, option.action, reply.action)} {reply.chance:.0%}"
+        row += f"  {unseen:>6}  {expected:<14}"
+    return row
 
 
-def _table(kind: str, choice: AdvisedChoice, played: str | None) -> Iterator[str]:
-    yield f"  {kind:<6} value  bounds" + ("        unseen  expected reply" if kind == "move" else "")
-    mark = "<- played" if played == choice.played_as else f"<- comes to the same as {played or f'no {kind}'}"
-    yield from (_row(option, mark if option.action == choice.played_as else "") for option in choice.options)
+def _table(
+    choice: AdvisedChoice, played: str | None, name: str | None, boards: list[chess.Board] | None
+) -> Iterator[str]:
+    """`played` is an action, and `name` is how it is written."""
+    kind = "move" if boards else "sense"
+    yield f"  {kind:<7} value  bounds" + ("        unseen  expected reply" if boards else "")
+    mark = "<- played" if played == choice.played_as else f"<- comes to the same as {name or f'no {kind}'}"
+    for option in choice.options:
+        yield f"{_row(option, boards)}  {mark if option.action == choice.played_as else ''}".rstrip()
     if played and not choice.played_as:
-        yield f"  {played} was played, and is not among these."
+        yield f"  {name} was played, and is not among these."
     yield f"  Stopped after {choice.rollouts:,.0f} rollouts: {STOPS[choice.stop]}."
 
 
@@ -84,19 +105,22 @@ def _boards(choice: AdvisedChoice) -> str:
 def _lines(question: Question, advice: Advice) -> Iterator[str]:
     name, played = chess.COLOR_NAMES[question.side.color].capitalize(), _played(question, advice) or {}
     sense, move = advice.sense, advice.move
+    boards = [unpack_board(board) for board in advice.likely.boards[np.argsort(-advice.likely.weights, kind="stable")]]
+    best = option_name(boards, move.options[0].action)
+    requested, taken = played_names(boards[0], advice.turn.move) if advice.turn.move else (None, None)
     if question.was_played:
         yield f"{name}'s turn {len(question.side.turns)}: {_boards(sense)}."
         yield f"Barreleye would sense {sense.options[0].action}. {name} sensed {played['sense'] or 'nothing'}."
-        yield from _table("sense", sense, played["sense"])
+        yield from _table(sense, played["sense"], played["sense"], None)
         yield ""
         yield f"After that: {_boards(move)}."
-        result = "" if played["taken"] == played["move"] else f", which became {played['taken']}"
-        made = f"requested {played['move']}{result}" if played["move"] else "made no move"
-        yield f"Barreleye would play {move.options[0].action}. {name} {made}."
+        result = "" if taken == requested else ", which failed" if taken == "pass" else f", which became {taken}"
+        made = f"requested {requested}{result}" if requested else "made no move"
+        yield f"Barreleye would play {best}. {name} {made}."
     else:
         yield f"{name} to move: {_boards(move)}, so any sense will do."
-        yield f"Barreleye would play {move.options[0].action}."
-    yield from _table("move", move, played.get("move"))
+        yield f"Barreleye would play {best}."
+    yield from _table(move, played.get("move"), requested, boards)
     if move.looks:
         likeliest = sorted(move.looks.items(), key=lambda look: -look[1])[:LOOKS_LISTED]
         yield f"  It expects them to sense {', '.join(f'{square} {chance:.0%}' for square, chance in likeliest)}."

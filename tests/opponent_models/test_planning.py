@@ -171,3 +171,14 @@ def test_a_plain_model_is_not_given_a_mind(name):
     opponent = load_opponent(name, EVALUATOR, 55.0, defence=True)
     assert opponent.sight is None
     assert opponent.names == (name,)
+
+
+def test_what_was_worked_out_for_their_last_reply_is_not_applied_to_their_next():
+    before = chess.Board("4k1nr/1pp1pppp/3p4/8/4N3/8/1PP2PPP/R5K1 b - -")
+    # If both sides then pass, they face the very board that was worked out.
+    boards = pack_boards([after(before.fen(), "c7c6")])
+    opponent = load_opponent("mixture", EVALUATOR, 55.0, defence=True)
+    fresh = opponent.joint(boards, list_choices(boards))
+    play(opponent, before, "c7c6")
+    assert opponent.forecast.joint(boards, list_choices(boards)) != pytest.approx(fresh)
+    assert opponent.joint(boards, list_choices(boards)) == pytest.approx(fresh)

@@ -1,7 +1,7 @@
 """Exact wins of a king and one or two officers against a lone king, by retrograde analysis under this game's rules.
 
 The lone king may pass, and is never stalemated. One sense always finds it again, so a win on the board is a real one.
-Such a win can take 38 moves, which no search reaches. A whole ending is solved in about a quarter of a second.
+Such a win can take over 30 moves, which no search reaches. A whole ending is solved in about a quarter of a second.
 """
 
 from typing import NamedTuple

@@ -44,3 +44,12 @@ def test_the_odds_rise_as_the_opponent_shows_itself_no_equal():
     assert winning_odds(settings, opponent) > first
     minds.shares = minds.only("planner")
     assert winning_odds(settings, opponent) == 1 < first
+
+
+@pytest.mark.parametrize("model", ["uniform", "passive", "attacker", "softmax"])
+def test_the_odds_are_higher_against_a_model_that_does_not_plan(model):
+    def odds(name):
+        settings = quick_settings(opponent_model=name)
+        return winning_odds(settings, assemble(settings, chess.Board(), chess.WHITE, 0).opponent)
+
+    assert odds(model) > odds("mixture")

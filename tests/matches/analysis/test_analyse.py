@@ -84,9 +84,9 @@ def test_the_opponents_table_applies(game, tmp_path, monkeypatch):
 
 def test_the_text_puts_the_advice_beside_what_was_played(game):
     text = run(game, "--color", "white", "--turn", 5).stdout
-    assert "Barreleye would play f7e8. White requested f7e8." in text
-    assert re.search(r"f7e8 +[01]\.\d{3} .* <- played", text)
-    assert "requested e4d5, which became pass" in run(game, "--color", "white", "--turn", 2).stdout
+    assert "Barreleye would play Qf7xe8. White requested Qf7xe8." in text
+    assert re.search(r"Qf7xe8 +[01]\.\d{3} .* <- played", text)
+    assert "requested e4xd5, which failed" in run(game, "--color", "white", "--turn", 2).stdout
 
 
 def test_an_action_that_comes_to_the_same_as_a_listed_one_is_shown_as_that(tmp_path):
@@ -96,12 +96,28 @@ def test_an_action_that_comes_to_the_same_as_a_listed_one_is_shown_as_that(tmp_p
     assert re.search(r"  \w\d .* <- comes to the same as no sense", run(game, "--color", "white", "--turn", 1).stdout)
 
 
+def test_a_request_that_was_cut_short_and_the_replies_are_written_with_their_captures(tmp_path):
+    game = save_game(["- e2e4", "- d7d5", "d6 e4d5", "- d8d3"], tmp_path / "game.json")
+    assert "requested Qd8-d3, which became Qd8xd5" in run(game, "--color", "black", "--turn", 2).stdout
+    assert re.search(r"Kh1-g1 .* Ra1xg1", run("--fen", "7k/8/8/8/8/8/6PP/r6K w - -").stdout)
+
+
+def test_an_action_that_the_papers_learner_never_tried_has_no_value(game, tmp_path, monkeypatch):
+    (tmp_path / "mine.toml").write_text('learner = "ucb-t"')
+    monkeypatch.setenv("BARRELEYE_CONFIG", str(tmp_path / "mine.toml"))
+    arguments = [str(game), "--color", "black", "--turn", "2", "--rollouts", "6"]
+    senses = json.loads(CliRunner().invoke(command, [*arguments, "--json"]).stdout)["senses"]
+    assert {(each["value"] is None, each["rollouts"] == 0) for each in senses} == {(True, True), (False, False)}
+    text = CliRunner().invoke(command, arguments).stdout
+    assert all(bool(re.search(rf"  {each['action']} +not tried", text)) != bool(each["rollouts"]) for each in senses)
+
+
 def test_the_manuals_board_is_analysed_as_typed():
     manual = (Path(__file__).parents[3] / "docs/losses.md").read_text()
     lines = run(*shlex.split(re.search(r"barreleye analyse (--fen .*)", manual)[1])).stdout.splitlines()
     assert lines[0] in manual
     assert lines[2] in manual
-    assert re.fullmatch(r"  \w{4} +0\.\d{3}  0\.\d\d to 0\.\d\d +\d+%  \w{4} \d+%", lines[3])
+    assert re.fullmatch(r"  [\w-]+ +0\.\d{3}  0\.\d\d to 0\.\d\d +\d+%  [\w-]+ \d+%", lines[3])
 
 
 @pytest.mark.parametrize(
