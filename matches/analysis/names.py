@@ -11,6 +11,12 @@ def _move(action: str) -> chess.Move:
     return chess.Move.null() if action == "pass" else chess.Move.from_uci(action)
 
 
+def _taken(board: chess.Board, request: chess.Move) -> chess.Move:
+    """The null move for a pass, and for a request that fails or whose piece is not there."""
+    has_piece = request and board.color_at(request.from_square) == board.turn
+    return (revise_move(board, request) if has_piece else None) or chess.Move.null()
+
+
 def _request_name(board: chess.Board, request: chess.Move | None) -> str:
     """Without what comes of it, which differs between boards."""
     return move_name(board, request).split()[0]
@@ -25,8 +31,8 @@ def reply_name(boards: list[chess.Board], action: str, reply: str) -> str:
     """As on the likeliest board on which the opponent can make that reply."""
     for board in boards:
         after = board.copy()
-        after.push(revise_move(board, _move(action)) or chess.Move.null())
-        if revise_move(after, _move(reply)) == _move(reply):
+        after.push(_taken(board, _move(action)))
+        if _taken(after, _move(reply)) == _move(reply):
             return _request_name(after, _move(reply))
     return reply
 

@@ -178,7 +178,7 @@ class FailingModel:
 def test_a_failing_opponent_model_is_replaced_by_uniform_moves(caplog):
     player = Barreleye(quick_settings(fallback=True, opponent_model=f"{__name__}:FailingModel"))
     assert play(player, Script(""))[0] == chess.WHITE
-    assert {record.name for record in caplog.records} == {"bot.fallback"}
+    assert {record.name for record in caplog.records} == {"bot.forgiving"}
 
 
 def test_pondering_hands_its_tree_to_the_next_turn(monkeypatch):

@@ -7,10 +7,10 @@ from opponent_models.mixture import Mixture
 from opponent_models.softmax import Softmax
 from opponent_models.uniform import Uniform
 from tests.support import SeededRandom, candidates_of, play
-from tree_builder.belief import belief as belief_module
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits, expand
 from tree_builder.belief.observations import after_sense, to_move_result
+from tree_builder.belief.tuning import BeliefTuning
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.weights import load_network
@@ -161,11 +161,10 @@ def test_a_dropped_true_board_is_found_again_from_later_senses():
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("memory", [6, 0], ids=["retracing", "repairing"])
-def test_a_starved_belief_stays_consistent_with_what_is_known(seed, memory, monkeypatch):
-    monkeypatch.setattr(belief_module, "TURNS_REMEMBERED", memory)
+def test_a_starved_belief_stays_consistent_with_what_is_known(seed, memory):
     _, _, history = play(SeededRandom(seed), SeededRandom(seed + 50), full_turn_limit=50)
     color = seed % 2 == 0
-    belief = new_belief(color, Limits(3, 3))
+    belief = new_belief(color, Limits(3, 3, BeliefTuning(retrace_turns=memory)))
     for truth, seen in follow(history, color, belief):
         ours = truth.occupied_co[color]
         for board in map(unpack_board, belief.candidates.boards):

@@ -11,7 +11,7 @@ class BeliefTuning(Group):
     boards_to_guess_capture: int = number(16, 1, 64, "The boards from which pondering guesses a capture.", log=True)
 
     # Finding a lost true board again, by a beam search over the last turns.
-    retrace_turns: int = number(24, 4, 48, "The most turns that the search goes back.")
+    retrace_turns: int = number(24, 0, 48, "The most turns that the search goes back.")
     retrace_time_share: float = number(0.7, 0.1, 0.9, "The most of the belief's time for the search.")
     narrow_retrace: int = number(1000, 100, 5000, "The width of the first search, in boards.", log=True)
     wide_retrace: int = number(10_000, 1000, 16_000, "The width of the second, if the first fails.", log=True)

@@ -102,6 +102,11 @@ def test_a_request_that_was_cut_short_and_the_replies_are_written_with_their_cap
     assert re.search(r"Kh1-g1 .* Ra1xg1", run("--fen", "7k/8/8/8/8/8/6PP/r6K w - -").stdout)
 
 
+def test_a_mate_is_advised_and_a_pass_is_written_as_one():
+    assert "would play Rf7-f8." in run("--fen", "6k1/5Rp1/3B2P1/4N3/8/7P/PP3P2/6K1 w - - 1 36").stdout
+    assert re.search(r"\n  pass +0\.", run("--fen", "k7/8/8/8/8/8/8/7K w - -").stdout)
+
+
 def test_an_action_that_the_papers_learner_never_tried_has_no_value(game, tmp_path, monkeypatch):
     (tmp_path / "mine.toml").write_text('learner = "ucb-t"')
     monkeypatch.setenv("BARRELEYE_CONFIG", str(tmp_path / "mine.toml"))
