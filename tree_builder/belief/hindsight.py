@@ -32,7 +32,7 @@ def _most_promising(
         return candidates
     promise = candidates.weights**tuning.retrace_flattening
     for moves, turn in enumerate(later[: tuning.retrace_senses], start=1):
-        _discount(candidates.boards, opponent, turn.sighting, tuning.retrace_change_rate * moves, promise)
+        _discount(candidates.boards, opponent, turn.sighting, min(tuning.retrace_change_rate * moves, 1.0), promise)
     return select(candidates, top_indices(promise, limit))
 
 
