@@ -24,7 +24,7 @@ class Chooser:
     ) -> None:
         self.settings, self._seed, self._book = settings, seed, book
         self.parts = assemble(settings, board, color, seed)
-        self.driver = Driver(board, color, self.parts.belief)
+        self.driver = Driver(board, color, self.parts.belief, self.parts.opponent)
         self._turns_told = 0  # how many the planner knows to be over
         self._started: int | None = None  # the turn for which the planner has a tree
         self._planned_sense: chess.Square | None = None  # None if that tree serves any sense
@@ -32,7 +32,7 @@ class Chooser:
     def restart(self, board: chess.Board) -> None:
         """Forgets a broken belief, and takes this board, with us to move, for the true one."""
         self.parts = assemble(self.settings, board, self.driver.color, self._seed)
-        self.driver.restart(self.parts.belief)
+        self.driver.restart(self.parts.belief, self.parts.opponent)
         self._turns_told, self._started = self.driver.turns, None
 
     def catch_up(self, budget: Budget) -> None:
@@ -48,7 +48,7 @@ class Chooser:
         if advice:
             self._skip_sense()
             return advice
-        decision = self.parts.planner.choose_sense(self.driver.before_sense, budget)
+        decision = self.parts.planner.choose_sense(self.driver.before_sense, self.driver.forecast, budget)
         self._started, self._planned_sense = self.driver.turns, decision.action
         return decision
 
@@ -70,7 +70,7 @@ class Chooser:
             self._skip_move()
 
     def _skip_sense(self) -> None:
-        self.parts.planner.skip_sense(self.driver.before_sense)
+        self.parts.planner.skip_sense(self.driver.before_sense, self.driver.forecast)
         self._started, self._planned_sense = self.driver.turns, None
 
     def _skip_move(self) -> None:

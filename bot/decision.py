@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from bot.budget import Budget
 from tree_builder.belief.candidates import Candidates
+from tree_builder.opponent import Forecast
 
 # "settled": no other policy can be better by more than the tolerance. "time" and "rollouts": that ran out.
 Stop = Literal["settled", "time", "rollouts", "book"]
@@ -34,14 +35,14 @@ class Decision(NamedTuple):
 
 
 class Planner(Protocol):
-    """Decides one game's turns. The opponent model does not change between a sense and its move."""
+    """Decides one game's turns. A move is planned by the forecast that its sense was given."""
 
     listed: int  # the most options in a decision
 
-    def choose_sense(self, candidates: Candidates, budget: Budget) -> Decision:
+    def choose_sense(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> Decision:
         """Starts a turn. Called again with the very same candidates, it may go on from where it stopped."""
 
-    def skip_sense(self, candidates: Candidates) -> None:
+    def skip_sense(self, candidates: Candidates, forecast: Forecast) -> None:
         """Starts a turn whose sense is chosen elsewhere."""
 
     def choose_move(self, candidates: Candidates, budget: Budget) -> Decision:

@@ -1,4 +1,4 @@
-"""The one way from the arbiter's answers, in python-chess's types, to a belief."""
+"""The one way from the arbiter's answers, in python-chess's types, to a belief and a forecast of the opponent."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from tree_builder.belief.belief import Belief
 from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.observations import to_move_result
 from tree_builder.deadline import NEVER, Deadline
+from tree_builder.opponent import Opponent
 from tree_builder.rules.convert import pack_square
 from tree_builder.rules.senses import WINDOWS, Sighting, to_sighting
 
@@ -21,15 +22,22 @@ class Driver:
     reconchess gives no clock with an observation, so the first two only take note. `catch_up` does their work.
     """
 
-    def __init__(self, board: chess.Board, color: chess.Color, belief: Belief) -> None:
-        self.color, self.belief, self.history = color, belief, History(board, color)
+    def __init__(self, board: chess.Board, color: chess.Color, belief: Belief, opponent: Opponent) -> None:
+        self.color, self.history = color, History(board, color)
         self.waiting = board.turn != color  # for the opponent to move
         self.turns = 0  # that are over
         self.lost: chess.Square | None = None  # where the opponent's last move took a piece
         self.sense: chess.Square | None = None  # of this turn, as its result shows
-        self.before_sense: Candidates = belief.candidates  # of this turn, once caught up
-        self.is_broken = False  # if set, the game is followed and the belief left alone, until `restart`
         self._expansion_due = False
+        self.restart(belief, opponent)
+
+    def restart(self, belief: Belief, opponent: Opponent) -> None:
+        """Goes on with a belief that starts just before this turn's sense, and an opponent that has not yet moved."""
+        self.belief = belief
+        self.before_sense: Candidates = belief.candidates  # of this turn, once caught up
+        self.forecast = opponent.foresee(NEVER)  # likewise
+        self.is_broken = False  # if set, the game is followed and the belief left alone, until `restart`
+        self._observed: Opponent | None = None  # after our last move, until its forecast has been made
         self._sighting_due: Sighting | None = None
 
     def opponent_moved(self, capture_square: chess.Square | None) -> None:
@@ -46,20 +54,30 @@ class Driver:
         self.waiting, self.turns = True, self.turns + 1
         if not self.is_broken:
             self.before_sense = self.catch_up()  # which frees the larger set first
-            self.belief.moved(to_move_result(requested, taken, capture))
+            result = to_move_result(requested, taken, capture)
+            before = self.belief.moved(result)
+            self._observed = self.forecast.observe(before, result.taken) if before else None
+            self.forecast = self.forecast._replace(last_move=self.forecast.later_moves)
+
+    def think_ahead(self, deadline: Deadline) -> Candidates | None:
+        """On the opponent's time: the boards that `catch_up` will give on the likeliest capture notice."""
+        if self._observed:
+            forecast = self._observed.foresee(deadline)
+            if deadline.passed():
+                return None
+            self.forecast, self._observed = forecast, None
+        return self.belief.foresee(self.forecast.last_move, deadline)
 
     def catch_up(self, deadline: Deadline = NEVER) -> Candidates:
         """The boards that fit all that has been noted. A near deadline drops light ones."""
         if self._expansion_due and not self.is_broken:
             self._expansion_due = False
-            self.belief.opponent_moved(pack_square(self.lost), deadline)
+            if self._observed:
+                self.forecast = self._observed.foresee(deadline.share(self.belief.tuning.solving_time_share))
+                self._observed = None
+            self.belief.opponent_moved(pack_square(self.lost), self.forecast.last_move, deadline)
             self.before_sense = self.belief.candidates
         if self._sighting_due and not self.is_broken:
             sighting, self._sighting_due = self._sighting_due, None
             self.belief.sensed(sighting, deadline)
         return self.belief.candidates
-
-    def restart(self, belief: Belief) -> None:
-        """Goes on with a belief that starts just before this turn's sense."""
-        self.belief, self.before_sense = belief, belief.candidates
-        self.is_broken, self._sighting_due = False, None

@@ -1,100 +1,91 @@
-"""An opponent model that cannot raise: where the real one fails, the opponent is taken to move at random."""
+"""An opponent that cannot raise: where the real model fails, they are taken to move at random and give nothing away."""
 
-import contextlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
 from tree_builder.belief.candidates import Candidates
 from tree_builder.deadline import Deadline
-from tree_builder.opponent import Opponent, Outlook, Sight
+from tree_builder.opponent import Forecast, MoveChances, Opponent, Outlook, Swing
 from tree_builder.rules.move_lists import Choices, list_choices
 from tree_builder.rules.moves import Move
 from tree_builder.rules.senses import INNER_SQUARES
 
 logger = logging.getLogger(__name__)
 
-
-class Failures:
-    """Of one model, since our last move."""
-
-    def __init__(self) -> None:
-        self.happened = False
-
-    @contextlib.contextmanager
-    def forgiven(self) -> Iterator[None]:
-        """Logs a turn's first error, and goes on after the block."""
-        try:
-            yield
-        except Exception:
-            if not self.happened:
-                logger.exception("The opponent model failed; taking the opponent's moves to be uniform for this turn")
-            self.happened = True
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 
 
-class ForgivingOpponent:
-    """Meets Opponent. A model that has failed may be half updated, so it is not asked again in that turn."""
+class _Guard:
+    """Of one turn. It logs only the first error."""
 
-    def __init__(self, model: Opponent, failures: Failures | None = None) -> None:
-        self.model, self.names, self._failures = model, model.names, failures or Failures()
-        self.sight = ForgivingSight(model.sight, self._failures) if model.sight else None
+    _has_logged = False
 
-    @property
-    def shares(self) -> np.ndarray:
-        return self.model.shares
+    def __call__(
+        self, ask: Callable[Arguments, Answer], instead: Callable[Arguments, Answer]
+    ) -> Callable[Arguments, Answer]:
+        def guarded(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Answer:
+            try:
+                return ask(*arguments, **keywords)
+            except Exception:
+                if not self._has_logged:
+                    logger.exception(
+                        "The opponent model failed; taking the opponent's moves to be uniform where it does"
+                    )
+                self._has_logged = True
+                return instead(*arguments, **keywords)
 
-    def joint(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        with self._failures.forgiven():
-            if not self._failures.happened:
-                return self.model.joint(boards, choices)
+        return guarded
+
+
+class _Moves(NamedTuple):
+    """Meets MoveChances."""
+
+    names: tuple[str, ...]
+    shares: np.ndarray
+    joint: Callable[[np.ndarray, Choices], np.ndarray]
+
+
+def _uniform(moves: MoveChances) -> _Moves:
+    """Each model keeps its share, so that none is credited with the moves."""
+
+    def joint(boards: np.ndarray, choices: Choices) -> np.ndarray:
         counts = np.diff(choices.offsets)
-        return np.outer(np.repeat(1 / counts, counts), self.shares)
+        return np.outer(np.repeat(1 / counts, counts), moves.shares)
 
-    def follow(self, credit: np.ndarray) -> None:
-        self._failures.happened = False
-        with self._failures.forgiven():
-            self.model.follow(credit)
+    return _Moves(moves.names, moves.shares, joint)
 
 
-class ForgivingSight:
-    """Meets Sight. Where that fails, the opponent is taken to be an equal that gives nothing away."""
+def _nothing_to_win(board: np.void, deadline: Deadline) -> Outlook | None:
+    moves, senses = list_choices(np.array([board])).moves, len(INNER_SQUARES)
+    return Outlook(moves, np.zeros(len(moves)), np.zeros(len(moves)), np.full((len(moves), senses), 1 / senses))
 
-    def __init__(self, sight: Sight, failures: Failures) -> None:
-        self._sight, self._failures = sight, failures
-        self.forecast = ForgivingOpponent(sight.forecast, failures)
 
-    @property
-    def minds(self) -> dict[str, float]:
-        with self._failures.forgiven():
-            return self._sight.minds
-        return {}
+class ForgivingOpponent(NamedTuple):
+    """Meets Opponent. A model that cannot get from one turn to the next starts again from `first`."""
+
+    model: Opponent
+    first: Opponent
 
     @property
-    def carelessness(self) -> np.ndarray:
-        with self._failures.forgiven():
-            if not self._failures.happened:
-                return self._sight.carelessness
-        return np.zeros(2)
+    def moves(self) -> MoveChances:
+        return self.model.moves
 
-    @property
-    def equality(self) -> float:
-        with self._failures.forgiven():
-            return self._sight.equality
-        return 1.0
+    def foresee(self, deadline: Deadline) -> Forecast:
+        guard, uniform = _Guard(), _uniform(self.moves)
+        plain = Forecast(uniform, uniform, lambda *_: self.first)
+        last_move, later_moves, observe, sight, swing = guard(self.model.foresee, lambda deadline: plain)(deadline)
 
-    def outlook(self, board: np.void, deadline: Deadline) -> Outlook | None:
-        with self._failures.forgiven():
-            if not self._failures.happened:
-                return self._sight.outlook(board, deadline)
-        moves, senses = list_choices(np.array([board])).moves, len(INNER_SQUARES)
-        return Outlook(moves, np.zeros(len(moves)), np.zeros(len(moves)), np.full((len(moves), senses), 1 / senses))
+        def observe_or_restart(before: Candidates, taken: Move) -> Opponent:
+            return self._replace(model=guard(observe, plain.observe)(before, taken))
 
-    def moved(self, before: Candidates, taken: Move) -> None:
-        with self._failures.forgiven():
-            self._sight.moved(before, taken)
-
-    def anticipate(self, deadline: Deadline, last_chance: bool = True) -> None:
-        with self._failures.forgiven():
-            if not self._failures.happened:
-                self._sight.anticipate(deadline, last_chance)
+        return Forecast(
+            last_move=uniform._replace(joint=guard(last_move.joint, uniform.joint)),
+            later_moves=uniform._replace(joint=guard(later_moves.joint, uniform.joint)),
+            observe=observe_or_restart,
+            sight=sight and sight._replace(outlook=guard(sight.outlook, _nothing_to_win)),
+            swing=swing and guard(swing, lambda *_: Swing(0.0, 0.0)),
+        )

@@ -8,7 +8,7 @@ import chess
 from reconchess import GameHistory, WinReason
 
 from bot.decision import Decision
-from bot.parts import Parts
+from bot.driver import Driver
 from bot.recorder import Recorder
 from bot.records import ChoiceRecord, MoveOutcome, Observations, PresumedLoss, TurnRecord, describe_choice
 from bot.settings import Settings
@@ -51,20 +51,19 @@ class Journal:
         self._observed = Observations(lost=None)
         self._flag = NEVER  # falls when our clock runs out
 
-    def note_sense(
-        self, parts: Parts, lost: int | None, decision: Decision | None, seconds: float, seconds_left: float
-    ) -> None:
-        """Starts a turn. `lost` is the square on which the opponent has just captured."""
+    def note_sense(self, driver: Driver, decision: Decision | None, seconds: float, seconds_left: float) -> None:
+        """Starts a turn."""
         self._turns += 1
-        self._turn, self._observed = None, Observations(lost=_named(lost))
+        self._turn, self._observed = None, Observations(lost=_named(driver.lost))
         self._flag = Deadline.after(seconds_left - seconds)
         if self._is_open:
-            minds = parts.opponent.sight.minds if parts.opponent.sight else {}
+            moves, sight = driver.forecast.later_moves, driver.forecast.sight
+            minds = sight.minds if sight else {}
             self._turn = TurnRecord(
-                mixture=dict(zip(parts.opponent.names, parts.opponent.shares.round(4).tolist(), strict=True)),
+                mixture=dict(zip(moves.names, moves.shares.round(4).tolist(), strict=True)),
                 minds={name: round(share, 4) for name, share in minds.items()},
                 observed=self._observed,
-                sense=describe_choice(parts.belief, decision, True, seconds, seconds_left),
+                sense=describe_choice(driver.belief, decision, True, seconds, seconds_left),
             )
             if self._recorder:
                 self._recorder.add(self._turn)
@@ -77,10 +76,10 @@ class Journal:
             if piece and piece.color != self._color
         }
 
-    def note_move(self, parts: Parts, decision: Decision | None, seconds: float, seconds_left: float) -> None:
+    def note_move(self, driver: Driver, decision: Decision | None, seconds: float, seconds_left: float) -> None:
         self._flag = Deadline.after(seconds_left - seconds)
         if self._turn:
-            self._turn.move = describe_choice(parts.belief, decision, False, seconds, seconds_left)
+            self._turn.move = describe_choice(driver.belief, decision, False, seconds, seconds_left)
             sense, move = _summary(self._turn.sense), _summary(self._turn.move)
             logger.info(
                 "%s, turn %d: sense %s; move %s; clock %.1f s",

@@ -24,7 +24,7 @@ from tree_builder.opponent import Opponent
 FIXED_MB, BYTES_PER_BOARD = 450, 560
 MB_PER_THREAD = 11
 
-PLANNERS: dict[str, Callable[[Settings, Evaluator, Opponent, np.random.Generator, QuietPlies], Planner]] = {
+PLANNERS: dict[str, Callable[[Settings, Evaluator, np.random.Generator, QuietPlies], Planner]] = {
     "shared": TreePlanner,
     "even": TreePlanner,
     "ucb-t": EpisodicPlanner,
@@ -34,7 +34,7 @@ PLANNERS: dict[str, Callable[[Settings, Evaluator, Opponent, np.random.Generator
 
 class Parts(NamedTuple):
     evaluator: Evaluator
-    opponent: Opponent
+    opponent: Opponent  # before the game; a Driver follows it from there
     belief: Belief
     planner: Planner
 
@@ -77,9 +77,13 @@ def assemble(settings: Settings, board: chess.Board, color: chess.Color, seed: i
     evaluator = make_evaluator(settings, thread_count(settings))
     opponent = make_opponent(settings, evaluator)
     if settings.fallback:
-        opponent = ForgivingOpponent(opponent)
+        opponent = ForgivingOpponent(opponent, opponent)
     belief = Belief(
-        board, color, opponent, Limits(board_limit(settings), settings.modelled_boards, settings.tuning), random
+        board,
+        color,
+        len(opponent.moves.names),
+        Limits(board_limit(settings), settings.modelled_boards, settings.tuning),
+        random,
     )
-    planner = PLANNERS[settings.learner](settings, evaluator, opponent, random, belief.quiet_plies)
+    planner = PLANNERS[settings.learner](settings, evaluator, random, belief.quiet_plies)
     return Parts(evaluator, opponent, belief, planner)

@@ -75,9 +75,7 @@ class Barreleye(reconchess.Player):
                 decision = self._chooser.sense(budget, self._advice())
                 self._budget = self._budget.less(decision.spent)
         with self._guard("recording"):
-            self._journal.note_sense(
-                self._chooser.parts, self._driver.lost, decision, time.monotonic() - started, seconds_left
-            )
+            self._journal.note_sense(self._driver, decision, time.monotonic() - started, seconds_left)
         self._sense_planned, self._sense_seconds = decision is not None, time.monotonic() - started
         sense = decision.action if decision else self._driver.lost
         return sense if sense in sense_actions else None
@@ -96,7 +94,7 @@ class Barreleye(reconchess.Player):
         move, decision = self._plan_move(budget, move_actions)
         self.winning_chance = decision.options[0].value if decision else None
         with self._guard("recording"):
-            self._journal.note_move(self._chooser.parts, decision, time.monotonic() - started, seconds_left)
+            self._journal.note_move(self._driver, decision, time.monotonic() - started, seconds_left)
         self._cores.end_turn()
         self._chooser.parts.evaluator.crew.threads = self._cores.count
         self._clock.end_turn()
@@ -116,7 +114,7 @@ class Barreleye(reconchess.Player):
         with self._guard("recording"):
             self._journal.note_move_result(requested_move, taken_move, capture_square)
         if self._settings.ponder and not self._settings.rollouts_per_turn and not self._driver.is_broken:
-            self._ponderer = Ponderer(self._chooser.parts, self._clock.allowed)
+            self._ponderer = Ponderer(self._chooser.parts, self._driver, self._clock.allowed)
 
     def handle_game_end(
         self, winner_color: bool | None, win_reason: reconchess.WinReason | None, game_history: reconchess.GameHistory

@@ -4,6 +4,7 @@ import logging
 import threading
 
 from bot.budget import Budget
+from bot.driver import Driver
 from bot.parts import Parts
 from tree_builder.deadline import Deadline
 
@@ -15,10 +16,11 @@ INTERRUPT_EVERY = 0.002
 class Ponderer:
     """Expands the belief and learns the sense tree for the likeliest capture notice, which is usually none.
 
-    The parts belong to its thread until `stop` returns. Both keep what it did if the guess was right.
+    The parts and the driver belong to its thread until `stop` returns. They keep what it did if the guess was right.
     """
 
-    def __init__(self, parts: Parts, seconds: float) -> None:
+    def __init__(self, parts: Parts, driver: Driver, seconds: float) -> None:
+        self._driver = driver
         self._parts, self._stopped, self._limit = parts, threading.Event(), Deadline.after(seconds)
         self._thread = threading.Thread(target=self._think, name="ponder", daemon=True)
         self._thread.start()
@@ -35,7 +37,7 @@ class Ponderer:
     def _think(self) -> None:
         deadline = Deadline(self._seconds_left)
         try:
-            if candidates := self._parts.belief.foresee(deadline):
-                self._parts.planner.choose_sense(candidates, Budget(deadline=deadline))
+            if candidates := self._driver.think_ahead(deadline):
+                self._parts.planner.choose_sense(candidates, self._driver.forecast, Budget(deadline=deadline))
         except Exception:
             logger.exception("Pondering failed")

@@ -7,16 +7,16 @@ import chess
 import filelock
 
 from bot.budget import Budget
+from bot.driver import Driver
 from bot.parts import assemble
 from bot.settings import Settings
 from tree_builder.belief.hindsight import retrace
-from tree_builder.belief.observations import MoveResult, Turn
+from tree_builder.belief.observations import Turn
 from tree_builder.compile_cache import cache_folder
 from tree_builder.deadline import NEVER
 from tree_builder.rules.bitboards import NO_SQUARE
 from tree_builder.rules.convert import unpack_board
-from tree_builder.rules.moves import PASS
-from tree_builder.rules.senses import WINDOWS, to_sighting
+from tree_builder.rules.senses import WINDOWS
 
 # Waiting for another process's compile is quicker than competing with it for the cores.
 LONGEST_WAIT = 300
@@ -25,8 +25,8 @@ LONE_KING = "4k3/8/8/8/8/8/8/3QK3 w - -"
 
 
 def _move_once(settings: Settings, board: chess.Board, rollouts: int) -> None:
-    _, _, belief, planner = assemble(settings, board, board.turn, seed=0)
-    planner.skip_sense(belief.candidates)
+    _, opponent, belief, planner = assemble(settings, board, board.turn, seed=0)
+    planner.skip_sense(belief.candidates, opponent.foresee(NEVER))
     planner.choose_move(belief.candidates, Budget(rollouts))
 
 
@@ -36,16 +36,17 @@ def _rehearse(learner: str, horizon: int) -> None:
         {"learner": learner, "horizon": min(horizon, 2), "max_boards": 60, "fallback": False}
     )
     _, opponent, belief, planner = assemble(settings, chess.Board(), chess.BLACK, seed=0)
+    driver = Driver(chess.Board(), chess.BLACK, belief, opponent)
     for _ in range(2):
-        belief.opponent_moved(NO_SQUARE)
-        belief.moved(MoveResult(PASS, PASS, NO_SQUARE))
-    retrace(belief.candidates, [Turn(NO_SQUARE)], opponent, 1, NEVER)
-    belief.opponent_moved(NO_SQUARE)
-    sense = planner.choose_sense(belief.candidates, Budget(ROLLOUTS)).action
+        driver.opponent_moved(None)
+        driver.moved(None, None, None)
+    retrace(belief.candidates, [Turn(NO_SQUARE)], opponent.moves, 1, NEVER)
+    driver.opponent_moved(None)
+    sense = planner.choose_sense(driver.catch_up(), driver.forecast, Budget(ROLLOUTS)).action
     truth = unpack_board(belief.candidates.boards[0])
     window = chess.SquareSet(int(WINDOWS[sense]))
-    belief.sensed(to_sighting([(square, truth.piece_at(square)) for square in window], chess.WHITE))
-    planner.choose_move(belief.candidates, Budget(ROLLOUTS))
+    driver.sensed([(square, truth.piece_at(square)) for square in window])
+    planner.choose_move(driver.catch_up(), Budget(ROLLOUTS))
     _move_once(settings, chess.Board(LONE_KING), 1)
     if horizon > 1:
         _move_once(settings, chess.Board(), ROLLOUTS_WITH_AN_EXTENSION)

@@ -7,14 +7,20 @@ from pathlib import Path
 
 from opponent_models.attacker import Attacker
 from opponent_models.fitted import Fitted
-from opponent_models.mixture import Mixture, ModelError
+from opponent_models.mixture import Mixture, ModelError, alone
 from opponent_models.model_file import Fit, load_fit, shipped_fit
 from opponent_models.passive import Passive
-from opponent_models.planning.opponent import Models, PlanningOpponent
-from opponent_models.planning.sly import Sly
+from opponent_models.planning.lookahead import Lookahead
+from opponent_models.planning.minds import MindMixture
+from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.opponent import PlanningOpponent
+from opponent_models.planning.reply import Replier
+from opponent_models.planning.solver import Solver
+from opponent_models.planning.study import Student
 from opponent_models.softmax import Softmax
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from opponent_models.uniform import Uniform
+from opponent_models.unplanned import UnplannedOpponent
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.opponent import Opponent, OpponentModel
 
@@ -65,25 +71,28 @@ def _plain_models(tuning: ModelTuning) -> dict[str, OpponentModel]:
     return {"uniform": Uniform(), "attacker": Attacker(tuning), "passive": Passive()}
 
 
-def fitted_models(
-    fit: Fit, evaluator: Evaluator, mixed: bool = True, defence: bool = False, tuning: ModelTuning = MODEL_TUNING
-) -> Models:
+def planning_opponent(
+    fit: Fit, evaluator: Evaluator, mixed: bool, defence: bool, foreseen: int, tuning: ModelTuning = MODEL_TUNING
+) -> PlanningOpponent:
+    """Before its first move. Unless `mixed`, the fit stands alone. Its turn is worked out on `foreseen` boards."""
     fitted = Fitted(evaluator, fit.moves, tuning)
-    prior_policy = Fitted(evaluator, fit.moves, tuning)
-    models = {"fitted": prior_policy, **(_plain_models(tuning) if mixed else {})}
+    models = {"fitted": fitted, **(_plain_models(tuning) if mixed else {})}
     priors = {
         "fitted": tuning.fitted_prior,
         "uniform": tuning.uniform_prior,
         "attacker": tuning.attacker_prior,
         "passive": tuning.passive_prior,
     }
-    sly = Sly(evaluator, fitted, tuning) if mixed and defence and tuning.deceptive_share else None
-    if sly:
-        models["sly"], priors["sly"] = prior_policy, tuning.deceptive_share * priors["fitted"]
+    if mixed and defence and tuning.deceptive_share:
+        models["sly"], priors["sly"] = fitted, tuning.deceptive_share * priors["fitted"]
         priors["fitted"] -= priors["sly"]
-    informed = models | {"fitted": fitted} | ({"sly": sly} if sly else {})
-    mixture, forecast = (Mixture(each, priors, tuning.mixture_learning_rate) for each in (models, informed))
-    return Models(mixture, forecast, fitted, sly, habits(evaluator, tuning))
+    minds, usual = MindMixture(fit.minds, tuning), habits(evaluator, tuning)
+    return PlanningOpponent(
+        Replier(evaluator, fitted, minds, foreseen, tuning),
+        Lookahead(evaluator, usual, tuning),
+        Mixture(models, priors, tuning.mixture_learning_rate),
+        Solver(Student(evaluator, usual, minds.minds, tuning), Mirror(), minds.priors),
+    )
 
 
 def load_opponent(
@@ -94,10 +103,9 @@ def load_opponent(
     foreseen: int = MODEL_TUNING.solved_boards,
     tuning: ModelTuning = MODEL_TUNING,
 ) -> Opponent:
-    """A fresh opponent for one game. A single model is a mixture of one; a file stands in for the shipped fit."""
+    """An opponent before its first move. A single model is a mixture of one; a file stands in for the shipped fit."""
     if name in (MIXTURE, "fitted") or is_model_file(name):
-        fit = fit_named(name)
-        models = fitted_models(fit, evaluator, name != "fitted", defence, tuning)
-        return PlanningOpponent(evaluator, models, fit.minds, foreseen, tuning)
+        return planning_opponent(fit_named(name), evaluator, name != "fitted", defence, foreseen, tuning)
     simple = _plain_models(tuning) | {"softmax": Softmax(evaluator, temperature, tuning)}
-    return Mixture({name: simple.get(name) or _user_class(name)()}, {name: 1.0})
+    moves = alone(name, simple.get(name) or _user_class(name)())
+    return UnplannedOpponent(moves, Lookahead(evaluator, habits(evaluator, tuning), tuning))

@@ -78,13 +78,11 @@ class Fitted:
     def __init__(self, evaluator: Evaluator, model: Model, tuning: ModelTuning = MODEL_TUNING) -> None:
         self._evaluator, self._model, self._tuning = evaluator, model, tuning
         self._insights: dict[int, Insight] = {}  # by the board's key
-        self._asked: Choices | None = None
 
-    def learn(self, board: np.ndarray, insight: Insight) -> None:
-        self._insights[int(board_keys(board)[0])], self._asked = insight, None
-
-    def forget(self) -> None:
-        self._insights, self._asked = {}, None
+    def knowing(self, board: np.ndarray, insight: Insight) -> "Fitted":
+        informed = Fitted(self._evaluator, self._model, self._tuning)
+        informed._insights = self._insights | {int(board_keys(board)[0]): insight}
+        return informed
 
     def describe(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         scores = self._evaluator.quick_scores(boards, choices)
@@ -100,10 +98,4 @@ class Fitted:
         return traits
 
     def probabilities(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        """The last answer is kept, since another model of the mixture starts from it."""
-        if choices is not self._asked:
-            self._asked, self._answer = (
-                choices,
-                move_probabilities(self._model, self.describe(boards, choices), choices.offsets),
-            )
-        return self._answer
+        return move_probabilities(self._model, self.describe(boards, choices), choices.offsets)

@@ -1,15 +1,20 @@
 """Several models at once, each trusted as far as it has explained the opponent's moves."""
 
-from collections.abc import Mapping
+import dataclasses
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from tree_builder.belief.candidates import Candidates
 from tree_builder.kernels import kernel
 from tree_builder.opponent import OpponentModel
 from tree_builder.rules.move_lists import Choices
 
 # What every move keeps, so that a model that rules out the true move does not cost the true board.
 LEAST_PROBABILITY = 1e-7
+
+Tilt = Callable[[np.ndarray, Choices, np.ndarray], np.ndarray]
+"""Turns a model's odds of the choices on some boards into other odds."""
 
 
 class ModelError(ValueError):
@@ -31,33 +36,51 @@ def _fill_column(odds: np.ndarray, offsets: np.ndarray, share: float, joint: np.
     return True
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
 class Mixture:
     """Each opposing move comes from one model, drawn by the shares.
 
     A model's share is in proportion to its prior, counted in moves, plus the moves that it is credited with.
-    Each of those counts `learning_rate` times.
+    Each of those counts `learning_rate` times. A model may stand under two names, one of which tilts it.
     """
 
-    sight = None
+    models: Mapping[str, OpponentModel]
+    priors: Mapping[str, float]
+    learning_rate: float = 1.0
+    credit: np.ndarray | float = 0.0
+    tilts: Mapping[str, Tilt] = dataclasses.field(default_factory=dict)
 
-    def __init__(
-        self, models: Mapping[str, OpponentModel], priors: Mapping[str, float], learning_rate: float = 1.0
-    ) -> None:
-        self.names, self._learning_rate = tuple(models), learning_rate
-        self._models = tuple(models.values())
-        self._priors = np.array([priors[name] for name in models], np.float64)
-        self.shares = self._priors / self._priors.sum()
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.models)
+
+    @property
+    def shares(self) -> np.ndarray:
+        moves = np.array([self.priors[name] for name in self.models], np.float64) + self.learning_rate * self.credit
+        return moves / moves.sum()
 
     def joint(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        joint = np.empty((len(choices.moves), len(self._models)))
-        for column, (name, model) in enumerate(zip(self.names, self._models, strict=True)):
-            odds = np.array(model.probabilities(boards, choices), np.float64)
+        joint, shares = np.empty((len(choices.moves), len(self.models))), self.shares
+        distinct = {id(model): model for model in self.models.values()}
+        answers = {key: np.array(model.probabilities(boards, choices), np.float64) for key, model in distinct.items()}
+        for column, (name, model) in enumerate(self.models.items()):
+            odds = self.tilts[name](boards, choices, answers[id(model)]) if name in self.tilts else answers[id(model)]
             if odds.shape != choices.moves.shape:
                 raise ModelError(f"{name} returned shape {odds.shape}, not one number per move: {choices.moves.shape}")
-            if not _fill_column(odds, choices.offsets, self.shares[column], joint, column):
+            if not _fill_column(odds, choices.offsets, shares[column], joint, column):
                 raise ModelError(f"{name} returned a probability that is negative, infinite or not a number")
         return joint
 
-    def follow(self, credit: np.ndarray) -> None:
-        moves = self._priors + self._learning_rate * credit
-        self.shares = moves / moves.sum()
+    def following(self, candidates: Candidates) -> "Mixture":
+        """With the recent moves that each model is believed to have made on the way to these boards."""
+        return dataclasses.replace(self, credit=np.einsum("b,bm->m", candidates.weights, candidates.credit))
+
+    def replacing(self, models: Mapping[str, OpponentModel], tilts: Mapping[str, Tilt]) -> "Mixture":
+        """With other models under some of its names. A name that it lacks is passed over."""
+        return dataclasses.replace(
+            self, models={name: models.get(name, model) for name, model in self.models.items()}, tilts=tilts
+        )
+
+
+def alone(name: str, model: OpponentModel) -> Mixture:
+    return Mixture({name: model}, {name: 1.0})

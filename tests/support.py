@@ -11,6 +11,7 @@ from bot.budget import Budget
 from bot.parts import assemble
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
+from tree_builder.deadline import NEVER
 from tree_builder.rules.convert import pack_boards
 
 # For a test of what a page holds and not of how a browser handles it, or one that Firefox cannot be driven through.
@@ -51,6 +52,11 @@ def play(white, black, fen=chess.STARTING_FEN, **rules):
 def first_move(fen, rollouts, seed=0, **changes):
     """The decision of the side to move, in a game that starts on that board."""
     board = chess.Board(fen)
-    _, _, belief, planner = assemble(quick_settings(**changes), board, board.turn, seed)
-    planner.skip_sense(belief.candidates)
+    _, opponent, belief, planner = assemble(quick_settings(**changes), board, board.turn, seed)
+    planner.skip_sense(belief.candidates, opponent.foresee(NEVER))
     return planner.choose_move(belief.candidates, Budget(rollouts))
+
+
+def with_mind(opponent, name):
+    """A PlanningOpponent that is sure to have that mind."""
+    return opponent._replace(solver=opponent.solver.reweighed(opponent.replier.minds.only(name)))

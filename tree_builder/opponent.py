@@ -1,5 +1,10 @@
-"""What the belief and the tree need to know about the opponent."""
+"""What the belief and the tree need to know about the opponent. Nothing here changes once it is made.
 
+forecast = opponent.foresee(deadline)           once a turn, before the belief is expanded
+opponent = forecast.observe(boards, our_move)   when the turn is over
+"""
+
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -20,6 +25,20 @@ class OpponentModel(Protocol):
         """
 
 
+class MoveChances(Protocol):
+    """A mixture of such models."""
+
+    @property
+    def names(self) -> tuple[str, ...]: ...
+
+    @property
+    def shares(self) -> np.ndarray:
+        """(models,), summing to 1."""
+
+    def joint(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
+        """(moves, models): the probability that the opponent acts as that model and takes that move."""
+
+
 class Outlook(NamedTuple):
     """How the opponent would meet each move that can be taken on one board. A gain is a share of the way to a win."""
 
@@ -29,67 +48,60 @@ class Outlook(NamedTuple):
     looks: np.ndarray  # (moves, INNER_SQUARES): the chance of each sense of theirs
 
 
-class Sight(Protocol):
-    """What the opponent can know, and what it does with that. Nothing that it predicts changes while we plan."""
+class Sight(NamedTuple):
+    """What the opponent can know, and what it does with that."""
 
-    @property
-    def minds(self) -> dict[str, float]:
-        """The share of each way of sensing."""
+    minds: Mapping[str, float]
+    """The share of each way of sensing."""
+    carelessness: np.ndarray
+    """After a quiet move, and after a check: how much of what the move models' replies give away is really given.
+    That comes beside an Outlook's gain."""
+    equality: float
+    """The chance that they plan as well as we do. Most bots do not."""
+    outlook: Callable[[np.void, Deadline], Outlook | None]
+    """For a board with us to move, worked out when it is asked for. None if the deadline came first."""
 
-    @property
-    def carelessness(self) -> np.ndarray:
-        """After a quiet move, and after a check: how much of what the mixture's replies give away is really given.
 
-        That comes beside an Outlook's gain.
-        """
+class Line(NamedTuple):
+    """Our move on the first of some boards, to be followed for more turns."""
 
-    @property
-    def equality(self) -> float:
-        """The chance that they plan as well as we do. Most bots do not."""
-
-    @property
-    def forecast(self) -> "Opponent":
-        """Their reply to the move that we last made, with what `anticipate` found. It is for that reply alone."""
-
-    def outlook(self, board: np.void, deadline: Deadline) -> Outlook | None:
-        """For a board with us to move. None if the deadline came first."""
-
-    def moved(self, before: Candidates, taken: Move) -> None:
-        """Notes our move, and the boards on which it can have been made. Quick, since it is off the clock."""
-
-    def anticipate(self, deadline: Deadline, last_chance: bool = True) -> None:
-        """Works out their turn after that move, for `forecast`. Finished or past its last chance, it is done."""
+    boards: np.ndarray
+    weights: np.ndarray
+    taken: Move
+    turns: int
+    trust: float  # how many times what our later moves win unseen is counted
 
 
 class Swing(NamedTuple):
-    """What the turns after our move give away, on each side, for not seeing the board."""
+    """What the turns of a Line give away, on each side, for not seeing the board."""
 
     lost: float  # a share of our value
     won: float  # a share of theirs
 
 
-class Foresight(Protocol):
-    def swing(
-        self, boards: np.ndarray, weights: np.ndarray, taken: Move, turns: int, deadline: Deadline
-    ) -> Swing | None:
-        """Over so many more turns, after a move on the first of the boards that we hold. None if time ran out."""
+Foresight = Callable[[Line, Deadline], Swing | None]  # None if the deadline came first
+
+
+class Forecast(NamedTuple):
+    """All that one turn of ours may know of the opponent."""
+
+    last_move: MoveChances
+    """Of their reply to our last move, for the belief. It holds for that one reply alone."""
+    later_moves: MoveChances
+    """Of their replies to the moves that we plan."""
+    observe: Callable[[Candidates, Move], "Opponent"]
+    """Takes our move, and the boards on which it can have been made. Quick, since it is off the clock."""
+    sight: Sight | None = None
+    """None for an opponent that is taken to move on the true board."""
+    swing: Foresight | None = None
 
 
 class Opponent(Protocol):
-    """A mixture of models, whose shares change only in `follow`."""
-
-    names: tuple[str, ...]
+    """What our observations have told us of the opponent, up to our last move."""
 
     @property
-    def shares(self) -> np.ndarray:
-        """(models,), summing to 1."""
+    def moves(self) -> MoveChances:
+        """On any board, with nothing worked out."""
 
-    @property
-    def sight(self) -> Sight | None:
-        """None for an opponent that is taken to move on the true board."""
-
-    def joint(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        """(moves, models): the probability that the opponent acts as that model and takes that move."""
-
-    def follow(self, credit: np.ndarray) -> None:
-        """Sets the shares from the number of recent moves that each model is believed to have made."""
+    def foresee(self, deadline: Deadline) -> Forecast:
+        """Works out as much of their turn as the deadline allows."""

@@ -17,7 +17,7 @@ from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.quiet_plies import QuietPlies
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.mdp.table import EXACT
-from tree_builder.opponent import Opponent
+from tree_builder.opponent import Forecast
 from tree_builder.rules.senses import sense_label
 from tree_builder.tuning import as_record
 from tree_builder.turns.builder import Preferences, TurnTree
@@ -40,24 +40,23 @@ class EpisodicPlanner:
         self,
         settings: Settings,
         evaluator: Evaluator,
-        opponent: Opponent,
         random: np.random.Generator,
         quiet_plies: QuietPlies,
     ) -> None:
         self._progress = Progress(settings.tuning, quiet_plies)
-        self._settings, self._evaluator, self._opponent, self._random = settings, evaluator, opponent, random
+        self._settings, self._evaluator, self._random = settings, evaluator, random
         self._caution, self._tuning = caution(settings), as_record(settings.tuning, LearnerTuning)
         self._planned: Candidates | None = None
 
-    def choose_sense(self, candidates: Candidates, budget: Budget) -> Decision:
+    def choose_sense(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> Decision:
         if candidates is not self._planned:
-            self._start_turn(candidates, budget)
+            self._start_turn(candidates, forecast, budget)
         decision = self._decide(TURN_START, budget)
         self._sense_index: int | None = decision.action
         return _renamed(decision, self._senses)
 
-    def skip_sense(self, candidates: Candidates) -> None:
-        self._start_turn(candidates, Budget(0))
+    def skip_sense(self, candidates: Candidates, forecast: Forecast) -> None:
+        self._start_turn(candidates, forecast, Budget(0))
         self._sense_index = None
 
     def choose_move(self, candidates: Candidates, budget: Budget) -> Decision:
@@ -73,16 +72,16 @@ class EpisodicPlanner:
     def skip_move(self) -> None:
         """Nothing is carried from one turn to the next."""
 
-    def _start_turn(self, candidates: Candidates, budget: Budget) -> None:
+    def _start_turn(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> None:
         settings = self._settings
         # Only the table of this tree is used: to find the taken move of a request, and to roll it out.
         known = self._progress.minding_the_draw(
-            Preferences(per_bit=0, whim=0, odds=winning_odds(settings, self._opponent))
+            Preferences(per_bit=0, whim=0, odds=winning_odds(settings, forecast.sight))
         )
         self._turn = TurnTree(self._evaluator, known, self._random)
-        depths, trust = settings.rollout_depths, habit_trust(settings, self._opponent)
-        self._rollouts = Rollouts(self._turn, self._evaluator, self._opponent, depths, trust)
-        self._survey = Survey(row_rollouts(settings, self_play(settings, self._turn, self._opponent)))
+        depths, trust = settings.rollout_depths, habit_trust(settings, forecast.sight)
+        self._rollouts = Rollouts(self._turn, self._evaluator, forecast.later_moves, depths, trust)
+        self._survey = Survey(row_rollouts(settings, self_play(settings, self._turn, forecast.sight)))
         self._payoffs: dict[int, float] = {}
         self._draw_boards(candidates, budget, None)
         self._senses = self._random.permutation(partition_boards(self._sample.boards).senses).tolist()

@@ -8,7 +8,7 @@ from bot.budget import Budget
 from bot.decision import OPTIONS_LISTED, Decision, Option
 from bot.learners.shared.even import EvenLearner
 from bot.learners.shared.learner import SharedLearner
-from bot.planning.depth import edge_rollouts, lookahead
+from bot.planning.depth import edge_rollouts
 from bot.planning.effort import make_ladder, tree_size, worth_spending
 from bot.planning.progress import Progress
 from bot.planning.rewards import preferences
@@ -20,7 +20,7 @@ from tree_builder.belief.quiet_plies import QuietPlies
 from tree_builder.evaluation.endings import Endings
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.mdp.tree import NO_NODE, find_child
-from tree_builder.opponent import Opponent
+from tree_builder.opponent import Forecast
 from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.senses import sense_label
 from tree_builder.turns.builder import TurnTree
@@ -46,26 +46,24 @@ class TreePlanner:
         self,
         settings: Settings,
         evaluator: Evaluator,
-        opponent: Opponent,
         random: np.random.Generator,
         quiet_plies: QuietPlies,
     ) -> None:
-        self._settings, self._evaluator, self._opponent, self._random = settings, evaluator, opponent, random
-        self._lookahead = lookahead(settings, evaluator, opponent)
+        self._settings, self._evaluator, self._random = settings, evaluator, random
         self._planned: Candidates | None = None
         self._last_value, self._progress = 0.5, Progress(settings.tuning, quiet_plies)
         self._turns_played, self._endings = 0, Endings()
 
-    def choose_sense(self, candidates: Candidates, budget: Budget) -> Decision:
+    def choose_sense(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> Decision:
         budget = worth_spending(self._settings, budget, self._last_value)
         if candidates is not self._planned:
-            self._build(candidates, budget)
+            self._build(candidates, forecast, budget)
         decision = self._decide(self._root, budget)
         self._sense = decision.action
         return self._in_chess_terms(decision, lambda action: int(self._turn.tree.actions[action]["label"]))
 
-    def skip_sense(self, candidates: Candidates) -> None:
-        self._build(candidates, Budget(0))
+    def skip_sense(self, candidates: Candidates, forecast: Forecast) -> None:
+        self._build(candidates, forecast, Budget(0))
         self._sense = NO_NODE
 
     def choose_move(self, candidates: Candidates, budget: Budget) -> Decision:
@@ -82,21 +80,21 @@ class TreePlanner:
     def _in_chess_terms(self, decision: Decision, meaning: Callable[[int], int]) -> Decision:
         return decision._replace(options=[each._replace(action=meaning(each.action)) for each in decision.options])
 
-    def _build(self, candidates: Candidates, budget: Budget) -> None:
+    def _build(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> None:
         settings = self._settings
-        boards, odds = len(candidates.boards), winning_odds(settings, self._opponent)
+        boards, odds = len(candidates.boards), winning_odds(settings, forecast.sight)
         known = preferences(settings, boards, self._turns_played, self._progress, self._last_value, odds)
         if settings.tuning.exact_endings and self._endings.solve(candidates.boards[0], budget.deadline):
             known = known._replace(endings=self._endings)
         self._turn = TurnTree(self._evaluator, known, self._random)
         self._caution = caution(settings)
-        trust = habit_trust(settings, self._opponent)
-        rollouts = Rollouts(self._turn, self._evaluator, self._opponent, settings.rollout_depths, trust)
+        trust = habit_trust(settings, forecast.sight)
+        rollouts = Rollouts(self._turn, self._evaluator, forecast.later_moves, settings.rollout_depths, trust)
         learner = EvenLearner if settings.learner == "even" else SharedLearner
         threads = self._evaluator.crew.threads
-        self._self_play = self_play(settings, self._turn, self._opponent)
+        self._self_play = self_play(settings, self._turn, forecast.sight)
         rows = row_rollouts(settings, self._self_play)
-        edges = edge_rollouts(settings, self._turn, self._lookahead, self._random)
+        edges = edge_rollouts(settings, self._turn, forecast, self._random)
         ladder = make_ladder(settings, odds)
         self._learner = learner(self._turn, rollouts, ladder, settings.tolerance, threads, rows, edges, settings.tuning)
         self._sample = sample_boards(

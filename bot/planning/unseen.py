@@ -5,7 +5,7 @@ import numpy as np
 from bot.decision import Decision
 from bot.learners.shared.lifts import RowRollouts
 from bot.settings import Settings
-from tree_builder.opponent import Opponent
+from tree_builder.opponent import Sight
 from tree_builder.rules.senses import INNER_SQUARES
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.self_play import SelfPlay
@@ -16,10 +16,10 @@ LEAST_LOOK_REPORTED = 0.005
 USUAL_TRUST = 0.4
 
 
-def habit_trust(settings: Settings, opponent: Opponent) -> float | np.ndarray:
+def habit_trust(settings: Settings, sight: Sight | None) -> float | np.ndarray:
     """The share of what the move models' replies give away that a rollout counts on."""
     trust = settings.model_trust * settings.tuning.prior_loss_weight
-    return np.minimum(trust / USUAL_TRUST * opponent.sight.carelessness if opponent.sight else trust, 1.0)
+    return np.minimum(trust / USUAL_TRUST * sight.carelessness if sight else trust, 1.0)
 
 
 def gain_trust(settings: Settings) -> float:
@@ -27,10 +27,10 @@ def gain_trust(settings: Settings) -> float:
     return settings.model_trust / USUAL_TRUST if settings.self_play_share else 0.0
 
 
-def self_play(settings: Settings, turn: TurnTree, opponent: Opponent) -> SelfPlay | None:
-    if not (opponent.sight and gain_trust(settings)):
+def self_play(settings: Settings, turn: TurnTree, sight: Sight | None) -> SelfPlay | None:
+    if not (sight and gain_trust(settings)):
         return None
-    return SelfPlay(turn, opponent.sight, gain_trust(settings), settings.largest_gamble)
+    return SelfPlay(turn, sight, gain_trust(settings), settings.largest_gamble)
 
 
 def row_rollouts(settings: Settings, play: SelfPlay | None) -> RowRollouts | None:

@@ -6,11 +6,11 @@ import chess
 import numpy as np
 
 from bot.decision import Decision
-from bot.parts import Parts
+from bot.driver import Driver
 from tree_builder.belief.candidates import Candidates, heaviest, normalised
 from tree_builder.belief.observations import after_move, results_of
 from tree_builder.deadline import NEVER
-from tree_builder.opponent import Opponent
+from tree_builder.opponent import MoveChances, Sight
 from tree_builder.rules.convert import unpack_move
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import Move
@@ -38,7 +38,7 @@ class RankedMove(NamedTuple):
     replies: list[tuple[chess.Move | None, float]]  # the likeliest taken moves, with their chances
 
 
-def expected_replies(likely: Candidates, request: Move, opponent: Opponent) -> list[tuple[chess.Move | None, float]]:
+def expected_replies(likely: Candidates, request: Move, opponent: MoveChances) -> list[tuple[chess.Move | None, float]]:
     """Likeliest first. A board on which the request takes the king has no reply."""
     outcomes = [after_move(likely, result) for result in results_of(likely.boards, request)]
     boards = np.concatenate([outcome.boards for outcome in outcomes])
@@ -52,10 +52,10 @@ def expected_replies(likely: Candidates, request: Move, opponent: Opponent) -> l
     return [(unpack_move(moves[place]), float(chances[place])) for place in best]
 
 
-def _unseen(likely: Candidates, request: Move, opponent: Opponent) -> float | None:
+def _unseen(likely: Candidates, request: Move, sight: Sight | None) -> float | None:
     """On the likeliest board. For a choice that was settled before the planner came to ask."""
     board = heaviest(likely, 1).boards
-    if not (opponent.sight and (outlook := opponent.sight.outlook(board[0], NEVER))):
+    if not (sight and (outlook := sight.outlook(board[0], NEVER))):
         return None
     return float(outlook.unseen[np.argmax(outlook.moves == results_of(board, request)[0].taken)])
 
@@ -66,17 +66,17 @@ def ranked_senses(decision: Decision) -> list[RankedSense]:
     ]
 
 
-def ranked_moves(decision: Decision, parts: Parts) -> list[RankedMove]:
+def ranked_moves(decision: Decision, driver: Driver) -> list[RankedMove]:
     """The belief must still be the one from which the move was chosen."""
-    likely = normalised(heaviest(parts.belief.candidates, BOARDS_FOR_REPLIES))
+    likely = normalised(heaviest(driver.belief.candidates, BOARDS_FOR_REPLIES))
     return [
         RankedMove(
             unpack_move(each.action),
             float(each.value),
             float(each.lower),
             float(each.upper),
-            _unseen(likely, each.action, parts.opponent) if each.unseen is None else each.unseen,
-            expected_replies(likely, each.action, parts.opponent),
+            _unseen(likely, each.action, driver.forecast.sight) if each.unseen is None else each.unseen,
+            expected_replies(likely, each.action, driver.forecast.later_moves),
         )
         for each in decision.options
     ]

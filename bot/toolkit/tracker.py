@@ -9,6 +9,7 @@ import numpy as np
 from bot.budget import Budget
 from bot.chooser import Chooser
 from bot.decision import Decision, Option
+from bot.driver import Driver
 from bot.parts import assemble
 from bot.preparation import Preparation
 from bot.settings import Settings, load_settings
@@ -30,7 +31,10 @@ def _warm_up_questions() -> None:
     piece_chances(parts.belief.candidates.boards, parts.belief.candidates.weights, 0)
     knowledge = Knowledge.at_start(chess.Board(), chess.BLACK)
     knowledge.after_opponent_move(None).after_sense([]).after_move(None, None, None)
-    ranked_moves(Decision([Option(PASS, 0.5, 0.0, 1.0, 0)], "book", 0), parts)
+    ranked_moves(
+        Decision([Option(PASS, 0.5, 0.0, 1.0, 0)], "book", 0),
+        Driver(chess.Board(), chess.WHITE, parts.belief, parts.opponent),
+    )
 
 
 class _Game:
@@ -165,7 +169,7 @@ class Tracker:
             budget = game.budget(seconds, share).less(game.spent)
             if not game.has_sensed:
                 self.handle_sense_result([])
-            game.moves = ranked_moves(game.chooser.move(budget, game.chooser.from_book()), game.chooser.parts)
+            game.moves = ranked_moves(game.chooser.move(budget, game.chooser.from_book()), game.driver)
         return list(game.moves)
 
     def _repr_svg_(self) -> str | None:

@@ -67,7 +67,7 @@ def _described(chooser: Chooser, decision: Decision, turn: SeenTurn, is_sense: b
     choice = AdvisedChoice.model_validate(record.model_dump())
     choice.played_as = None if place is None else choice.options[place].action
     if not is_sense:
-        for option, move in zip(choice.options, ranked_moves(decision, chooser.parts), strict=True):
+        for option, move in zip(choice.options, ranked_moves(decision, chooser.driver), strict=True):
             option.unseen = None if move.unseen is None else round(move.unseen, DIGITS)
             option.replies = [
                 Reply(action=str(reply or "pass"), chance=round(chance, DIGITS)) for reply, chance in move.replies

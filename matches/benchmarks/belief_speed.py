@@ -13,7 +13,7 @@ from reconchess.utilities import add_pawn_queen_promotion, capture_square_of_mov
 from bot.driver import Driver
 from bot.parts import assemble
 from bot.settings import Settings
-from opponent_models.mixture import Mixture
+from opponent_models.mixture import alone
 from opponent_models.uniform import Uniform
 from tree_builder.belief.candidates import Candidates, normalised, select
 from tree_builder.belief.expansion import Limits, expand
@@ -32,7 +32,7 @@ SCALING_BOARDS, SCALING_ROUNDS = (100_000, 1_000_000), 9
 
 
 def _expand(parents: Candidates, limit: int) -> Candidates:
-    opponent = Mixture({"uniform": Uniform()}, {"uniform": 1})
+    opponent = alone("uniform", Uniform())
     return expand(parents, NO_SQUARE, NOTHING_SEEN, opponent, Limits(limit, len(parents.boards)), NEVER).candidates
 
 
@@ -81,9 +81,12 @@ def _bare_expansion(parents: Candidates) -> Callable[[], object]:
 def _whole_update(parents: Candidates) -> Callable[[], object]:
     """The opponent's move, our sense and our pass, as in a game: by the default model, capped at the same size."""
     settings, truth = Settings(max_boards=len(parents.boards)), unpack_board(parents.boards[0])
-    belief = assemble(settings, truth, not truth.turn, seed=0).belief
+    _, opponent, belief, _ = assemble(settings, truth, not truth.turn, seed=0)
     start = parents._replace(credit=belief.candidates.credit.repeat(len(parents.boards), axis=0))
-    driver, seen = Driver(truth, not truth.turn, belief), [(square, truth.piece_at(square)) for square in SENSED]
+    driver, seen = (
+        Driver(truth, not truth.turn, belief, opponent),
+        [(square, truth.piece_at(square)) for square in SENSED],
+    )
 
     def update() -> None:
         belief.candidates = start

@@ -35,7 +35,7 @@ class Gain(NamedTuple):
 
 def _gains(seat: Seat, settings: Settings, fit: Fit, evaluator: Evaluator) -> Iterator[Gain]:
     name = settings.opponent_model
-    plain = None if is_fitted(name) else make_opponent(settings, evaluator)
+    plain = None if is_fitted(name) else make_opponent(settings, evaluator).moves
     for reply in watch(seat.game, seat.color, fit, evaluator, mixed=name != "fitted", tuning=settings.tuning):
         board, expected = seat.game.plies[reply.ply].board, reply.expectation
         if not expected or board.was_into_check():

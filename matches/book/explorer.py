@@ -58,13 +58,13 @@ class Explorer(Barreleye):
         settings, budget = self._settings, Budget(self._settings.rollouts_per_turn or 0)
         evaluator = make_evaluator(settings)
         random = np.random.default_rng(zlib.crc32(state.encode()))
-        _, opponent, belief, _ = self._chooser.parts
-        planner = PLANNERS[settings.learner](settings, evaluator, opponent, random, belief.quiet_plies)
+        belief, forecast = self._driver.belief, self._driver.forecast
+        planner = PLANNERS[settings.learner](settings, evaluator, random, belief.quiet_plies)
         if is_sense_state(state):
-            options = planner.choose_sense(self._driver.before_sense, budget).options[: self._shape.senses]
+            options = planner.choose_sense(self._driver.before_sense, forecast, budget).options[: self._shape.senses]
         else:
-            planner.skip_sense(self._driver.before_sense)
-            options = planner.choose_move(self._driver.belief.candidates, budget).options[: self._shape.moves]
+            planner.skip_sense(self._driver.before_sense, forecast)
+            options = planner.choose_move(belief.candidates, budget).options[: self._shape.moves]
         return [action_name(option.action, is_sense_state(state)) for option in options]
 
     def evaluator(self) -> Evaluator:

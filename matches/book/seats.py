@@ -35,7 +35,7 @@ class ModelPlayer(reconchess.Player):
 
     def __init__(self, settings: Settings, true_board: Callable[[], chess.Board], seed: int) -> None:
         evaluator = make_evaluator(settings)
-        self._model = load_opponent(settings.opponent_model, evaluator, settings.temperature)
+        self._model = load_opponent(settings.opponent_model, evaluator, settings.temperature).moves
         self._true_board, self._random = true_board, np.random.default_rng(seed)
 
     def choose_move(self, move_actions: list[chess.Move], seconds_left: float) -> chess.Move | None:

@@ -61,8 +61,8 @@ def without_fallback(settings: Settings) -> Iterator[Settings]:
 def follow(side: Side, settings: Settings) -> Iterator[Moment]:
     """Under the settings' size cap and with no time cap, so the result does not depend on the machine's load."""
     with without_fallback(settings) as strict:
-        belief = assemble(strict, side.start, side.color, settings.seed or 0).belief
-        yield from moments(side, Driver(side.start, side.color, belief))
+        _, opponent, belief, _ = assemble(strict, side.start, side.color, settings.seed or 0)
+        yield from moments(side, Driver(side.start, side.color, belief, opponent))
 
 
 def opponent_of(game: RecordedGame | OneSidedGame, color: chess.Color) -> str | None:

@@ -33,7 +33,9 @@ class _Forecast:
         self._fit = fit_named(name) if is_fitted(name) else None
         with without_fallback(settings):
             self._model = (
-                Fitted(evaluator, self._fit.moves, settings.tuning) if self._fit else make_opponent(settings, evaluator)
+                Fitted(evaluator, self._fit.moves, settings.tuning)
+                if self._fit
+                else make_opponent(settings, evaluator).moves
             )
         self._moves, self._first_guesses, self._bits, self._uniform_bits = 0, 0, 0.0, 0.0
 

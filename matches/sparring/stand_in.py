@@ -52,8 +52,8 @@ class StandIn(reconchess.Player):
         check_start(board)
         settings = self._settings.against(opponent_name)
         self._random = np.random.default_rng(game_seed(settings))
-        self._evaluator, _, belief, _ = assemble(settings, board, color, int(self._random.integers(2**31)))
-        self._driver, self._moves = Driver(board, color, belief), Fitted(self._evaluator, self._fit.moves)
+        self._evaluator, opponent, belief, _ = assemble(settings, board, color, int(self._random.integers(2**31)))
+        self._driver, self._moves = Driver(board, color, belief, opponent), Fitted(self._evaluator, self._fit.moves)
         self._mind = self._drawn(self._fit.minds.priors)
 
     def _drawn(self, chances: np.ndarray) -> int:

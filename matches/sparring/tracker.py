@@ -14,8 +14,9 @@ import reconchess
 from bot.driver import Driver
 from matches.sparring.sensing import best_sense
 from matches.sparring.tactics import OUTCOME, appraise
-from opponent_models.mixture import Mixture
+from opponent_models.mixture import alone
 from opponent_models.uniform import Uniform
+from opponent_models.unplanned import UnplannedOpponent
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits
 from tree_builder.belief.hindsight import retrace
@@ -38,21 +39,18 @@ FEAR = 4.0
 # The work is counted, not timed. Only a choice that would take more than this share of the clock is cut short.
 CLOCK_SHARE = 0.04
 SECONDS_OF_HASTE = 2.0
-
-
-def _opponent() -> Mixture:
-    return Mixture({"uniform": Uniform()}, {"uniform": 1.0})
+OPPONENT = UnplannedOpponent(alone("uniform", Uniform()))
 
 
 @functools.cache
 def _warm_up() -> None:
     """Compiles or loads every kernel, by a turn that overflows the belief and retraces."""
-    belief = Belief(chess.Board(), chess.BLACK, _opponent(), Limits(boards=60, modelled=60), np.random.default_rng(0))
+    belief = Belief(chess.Board(), chess.BLACK, 1, Limits(boards=60, modelled=60), np.random.default_rng(0))
     for _ in range(2):
-        belief.opponent_moved(NO_SQUARE)
+        belief.opponent_moved(NO_SQUARE, OPPONENT.moves)
         belief.moved(MoveResult(PASS, PASS, NO_SQUARE))
-    retrace(belief.candidates, [Turn(NO_SQUARE)], _opponent(), 1, NEVER)
-    belief.opponent_moved(NO_SQUARE)
+    retrace(belief.candidates, [Turn(NO_SQUARE)], OPPONENT.moves, 1, NEVER)
+    belief.opponent_moved(NO_SQUARE, OPPONENT.moves)
     belief.sensed(NOTHING_SEEN)
     boards, weights, _ = belief.candidates
     best_sense(boards, weights, 1.0)
@@ -87,8 +85,8 @@ class Tracker(reconchess.Player, abc.ABC):
     def handle_game_start(self, color: chess.Color, board: chess.Board, opponent_name: str) -> None:
         check_start(board)
         self.random = np.random.default_rng(random.getrandbits(64))
-        self.belief = Belief(board, color, _opponent(), BELIEF_LIMITS, self.random)
-        self._driver = Driver(board, color, self.belief)
+        self.belief = Belief(board, color, 1, BELIEF_LIMITS, self.random)
+        self._driver = Driver(board, color, self.belief, OPPONENT)
 
     def handle_opponent_move_result(self, captured_my_piece: bool, capture_square: int | None) -> None:
         self._driver.opponent_moved(capture_square)

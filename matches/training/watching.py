@@ -7,7 +7,7 @@ import chess
 import numpy as np
 
 from matches.replay.reading import RecordedGame
-from opponent_models.catalogue import MIXTURE, fitted_models, is_model_file
+from opponent_models.catalogue import MIXTURE, is_model_file, planning_opponent
 from opponent_models.model_file import Fit
 from opponent_models.planning.evidence import Expectation
 from opponent_models.planning.opponent import PlanningOpponent
@@ -16,6 +16,7 @@ from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.tuning import BELIEF_TUNING
 from tree_builder.deadline import NEVER
 from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.opponent import Opponent
 from tree_builder.rules.convert import pack_line, pack_move
 from tree_builder.rules.move_lists import list_choices
 
@@ -60,22 +61,18 @@ def watch(
     moves = [ply.move.taken for ply in game.plies[:PLIES_PER_GAME] if ply.move]
     if not moves:
         return
-    models = fitted_models(fit, evaluator, mixed, tuning=tuning)
-    opponent, credit = (
-        PlanningOpponent(evaluator, models, fit.minds, foreseen=1, tuning=tuning),
-        np.zeros(len(models.mixture.names)),
-    )
+    opponent: Opponent = planning_opponent(fit, evaluator, mixed, defence=False, foreseen=1, tuning=tuning)
+    forecast, credit = opponent.foresee(NEVER), np.zeros(len(opponent.moves.names))
     boards = pack_line(game.plies[0].board, moves)
     for ply, move in enumerate(map(pack_move, moves)):
         board = boards[ply : ply + 1]
         if board[0]["turn"] != color:
-            opponent.moved(Candidates(board, np.ones(1), credit[np.newaxis]), move)
+            opponent = forecast.observe(Candidates(board, np.ones(1), credit[np.newaxis]), move)
             continue
-        opponent.anticipate(NEVER)
-        choices = list_choices(board)
-        taken, expectation = int(np.argmax(choices.moves == move)), next(iter(opponent.expectations), None)
-        traits = models.fitted.describe(board, choices)
-        yield Reply(ply, traits, taken, expectation, opponent.mixture.shares, game.plies[ply].board.is_check())
-        joint = opponent.forecast.joint(board, choices)[taken]
+        assert isinstance(opponent, PlanningOpponent)
+        worked_out, choices = opponent.reply(NEVER), list_choices(board)
+        forecast, taken = opponent.forecast(worked_out), int(np.argmax(choices.moves == move))
+        traits, expectation = worked_out.fitted.describe(board, choices), next(iter(worked_out.expectations), None)
+        yield Reply(ply, traits, taken, expectation, opponent.solver.shares, game.plies[ply].board.is_check())
+        joint = forecast.last_move.joint(board, choices)[taken]
         credit = BELIEF_TUNING.credit_memory * credit + joint / joint.sum()
-        opponent.follow(credit)

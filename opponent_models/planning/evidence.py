@@ -1,5 +1,6 @@
 """What a reply tells of the opponent's mind: how much it gave away, against how much each mind would have."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ def _ratios(expected: Expectation, least_stake: float) -> np.ndarray:
     return tilted(np.interp(expected.predicted / stake, (expected.chances * missed) @ tilted(TILTS), TILTS))
 
 
-def likelihoods(expectations: list[Expectation], now: Candidates, tuning: ModelTuning = MODEL_TUNING) -> np.ndarray:
+def likelihoods(expectations: Sequence[Expectation], now: Candidates, tuning: ModelTuning = MODEL_TUNING) -> np.ndarray:
     """By mind, against the belief's own model. They are all 1 while the belief has learned nothing of the reply."""
     ratios, covered = np.zeros(len(expectations[0].predicted)), 0.0
     for expected in expectations:

@@ -6,15 +6,15 @@ import numpy as np
 
 from opponent_models.planning.minds import MindMixture, blank_minds
 from opponent_models.planning.mirror import Mirror
-from opponent_models.planning.opponent import PlanningOpponent
 from opponent_models.planning.sly import sly_odds
+from opponent_models.planning.solver import Solver
 from opponent_models.planning.solving import OutOfTimeError
 from opponent_models.planning.study import Student, Study
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.opponent import Opponent, Swing
+from tree_builder.opponent import Line, MoveChances, Swing
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import Move, captures_king
 
@@ -49,62 +49,54 @@ def _ply(study: Study, habits: np.ndarray, gains: np.ndarray, slyness: float, tu
 
 
 class Lookahead:
-    """Meets Foresight. The opponent is the first turn's, and `habits` is what we are expected to play later on.
+    """`habits` is what we are expected to play in later turns."""
 
-    What our later moves win unseen counts `trust` times. Without `planning`, which has the mirror, they win nothing.
-    """
+    def __init__(self, evaluator: Evaluator, habits: MoveChances, tuning: ModelTuning = MODEL_TUNING) -> None:
+        self._evaluator, self._habits, self._tuning = evaluator, habits, tuning
+        self._minds = MindMixture(blank_minds(), tuning)
 
-    def __init__(
-        self,
-        evaluator: Evaluator,
-        opponent: Opponent,
-        planning: PlanningOpponent | None,
-        habits: Opponent,
-        trust: float,
-        tuning: ModelTuning = MODEL_TUNING,
-    ) -> None:
-        self._opponent, self._habits, self._trust, self._tuning = opponent, habits, trust, tuning
-        self._planning = planning if trust else None
-        minds = MindMixture(blank_minds(), tuning)
-        self._our_mind, self._student = minds.only("planner"), Student(evaluator, opponent, minds.minds, tuning)
-
-    def swing(
-        self, boards: np.ndarray, weights: np.ndarray, taken: Move, turns: int, deadline: Deadline
-    ) -> Swing | None:
+    def swing(self, opponent: MoveChances, solver: Solver | None, line: Line, deadline: Deadline) -> Swing | None:
+        """The opponent is the first turn's. Without `solver`, which has the mirror, our later moves win nothing."""
         try:
-            return self._swing(boards, weights, taken, turns, deadline)
+            return self._swing(opponent, solver if line.trust else None, line, deadline)
         except OutOfTimeError:
             return None
 
-    def _swing(self, boards: np.ndarray, weights: np.ndarray, taken: Move, turns: int, deadline: Deadline) -> Swing:
+    def _swing(self, opponent: MoveChances, solver: Solver | None, line: Line, deadline: Deadline) -> Swing:
         """Every move of a ply counts, by its chance. The line goes on with the likeliest."""
-        mirror = self._planning.study(boards[0], deadline).mirror_after(taken) if self._planning else Mirror()
-        boards, lost, won = played(boards, taken), 0.0, 0.0
-        for _ in range(turns):
-            theirs = self._their_ply(boards, weights, deadline)
+        mirror = solver.study(line.boards[0], deadline).mirror_after(line.taken) if solver else Mirror()
+        boards, weights, lost, won = played(line.boards, line.taken), line.weights, 0.0, 0.0
+        for _ in range(line.turns):
+            theirs = self._their_ply(opponent, boards, weights, deadline)
             lost += theirs.given * (1 - lost)
             if captures_king(boards[0], theirs.move):
                 break
             board = played(boards[:1], theirs.move)
-            ours = self._our_ply(board, mirror, deadline)
+            ours = self._our_ply(solver, line.trust, board, mirror, deadline)
             won += ours.given * (1 - won)
             if captures_king(board[0], ours.move):
                 break
             mirror, (boards, weights) = ours.view, theirs.view.beside(played(board, ours.move)[0])
         return Swing(lost, won)
 
-    def _their_ply(self, boards: np.ndarray, weights: np.ndarray, deadline: Deadline) -> Ply:
+    def _their_ply(self, opponent: MoveChances, boards: np.ndarray, weights: np.ndarray, deadline: Deadline) -> Ply:
         """With our sense and move after it."""
-        opponent, study = self._opponent, self._student.study(boards, weights, self._our_mind, deadline)
+        our_mind, student = (
+            self._minds.only("planner"),
+            Student(self._evaluator, opponent, self._minds.minds, self._tuning),
+        )
+        study = student.study(boards, weights, our_mind, deadline)
         chances = opponent.joint(boards[:1], list_choices(boards[:1])).sum(axis=1)
         slyness = dict(zip(opponent.names, opponent.shares.tolist(), strict=True)).get("sly", 0.0)
-        return _ply(study, chances, study.trusted_gains @ self._our_mind, slyness, self._tuning)
+        return _ply(study, chances, study.trusted_gains @ our_mind, slyness, self._tuning)
 
-    def _our_ply(self, board: np.ndarray, mirror: Mirror, deadline: Deadline) -> Ply:
+    def _our_ply(
+        self, solver: Solver | None, trust: float, board: np.ndarray, mirror: Mirror, deadline: Deadline
+    ) -> Ply:
         choices = list_choices(board)
         chances = self._habits.joint(board, choices).sum(axis=1)
-        if not self._planning:
+        if not solver:
             return Ply(0.0, int(choices.moves[chances.argmax()]), Mirror())
-        study = self._planning.study(board[0], deadline, mirror)
-        gains = np.minimum(self._trust * self._planning.gains(study), 1)
+        study = solver.study(board[0], deadline, mirror)
+        gains = np.minimum(trust * solver.gains(study), 1)
         return _ply(study, chances, gains, self._tuning.own_deceptive_share, self._tuning)

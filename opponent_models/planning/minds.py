@@ -58,23 +58,20 @@ def _unrecorded(tuning: ModelTuning) -> dict[str, tuple[np.ndarray, tuple[float,
 
 
 class MindMixture:
-    """The opponent has one mind for the whole game. `shares` is our belief about which."""
+    """The opponent has one mind for the whole game. `priors` are the chances of each before it starts."""
 
     def __init__(self, fitted: Minds, tuning: ModelTuning = MODEL_TUNING) -> None:
         unrecorded = _unrecorded(tuning)
         senses, trust, priors = map(np.array, zip(*unrecorded.values(), strict=True))
         self.names = (*(f"fitted {number + 1}" for number in range(len(fitted.priors))), *unrecorded)
-        self.shares = np.concatenate([fitted.priors * (1 - priors.sum()), priors])
+        self.priors = np.concatenate([fitted.priors * (1 - priors.sum()), priors])
         trust = np.hstack([fitted.trust, [trust] * KINDS_OF_MOVE])
         if not tuning.trust_after_checks:
             trust[1] = trust[0]
         if not tuning.fitted_trust:
             trust[:] = 1 / SOURCES
-        self.minds = Minds(tuning.sensing_sharpness * np.vstack([fitted.senses, senses]), trust, self.shares)
+        self.minds = Minds(tuning.sensing_sharpness * np.vstack([fitted.senses, senses]), trust, self.priors)
 
     def only(self, name: str) -> np.ndarray:
         """The shares of one who surely has that mind."""
         return np.eye(len(self.names))[self.names.index(name)]
-
-    def weigh(self, likelihoods: np.ndarray) -> None:
-        self.shares = self.shares * likelihoods / (self.shares @ likelihoods)

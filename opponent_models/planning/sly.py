@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from opponent_models.fitted import Fitted
 from opponent_models.tuning import ModelTuning
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.values import to_values
@@ -23,24 +22,25 @@ def sly_odds(
 
 
 class Sly:
-    """Has the habits of `fitted`, and plans as we do. Where nothing was studied, it has only the habits."""
+    """Has the habits of the fitted model, and plans as we do. Where nothing was studied, it has only the habits."""
 
-    def __init__(self, evaluator: Evaluator, fitted: Fitted, tuning: ModelTuning) -> None:
-        self._evaluator, self._fitted, self._tuning = evaluator, fitted, tuning
+    def __init__(self, evaluator: Evaluator, tuning: ModelTuning) -> None:
+        self._evaluator, self._tuning = evaluator, tuning
         self._by_move = np.zeros(MOVE_CODES)
         self._by_board: dict[int, np.ndarray] = {}
 
-    def forget(self) -> None:
-        self._by_move[:], self._by_board = 0, {}
+    def expecting(self, board: np.ndarray, moves: np.ndarray, gains: np.ndarray) -> "Sly":
+        """With the gains on one more board. Those of the first also stand for the same moves on the other boards."""
+        sly = Sly(self._evaluator, self._tuning)
+        sly._by_board = self._by_board | {int(board_keys(board)[0]): gains}
+        if self._by_board:
+            sly._by_move = self._by_move
+        else:
+            sly._by_move[moves] = gains
+        return sly
 
-    def expect(self, board: np.ndarray, moves: np.ndarray, gains: np.ndarray) -> None:
-        """The gains on one board. Those of a turn's first also stand for the same moves on the boards beside it."""
-        if not self._by_board:
-            self._by_move[moves] = gains
-        self._by_board[int(board_keys(board)[0])] = gains
-
-    def probabilities(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        chances = self._fitted.probabilities(boards, choices)
+    def tilted(self, boards: np.ndarray, choices: Choices, chances: np.ndarray) -> np.ndarray:
+        """`chances` are the fitted model's."""
         if not self._by_board:
             return chances
         gains = self._by_move[choices.moves]

@@ -14,7 +14,7 @@ from tree_builder.belief.expansion import by_notice, expand_all
 from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.opponent import Opponent
+from tree_builder.opponent import MoveChances
 from tree_builder.rules.keys import checked, places_of, sense_labels
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import Move
@@ -60,7 +60,7 @@ class Student:
     """`habits` is what the side that answers expects of the mover."""
 
     def __init__(
-        self, evaluator: Evaluator, habits: Opponent, minds: Minds, tuning: ModelTuning = MODEL_TUNING
+        self, evaluator: Evaluator, habits: MoveChances, minds: Minds, tuning: ModelTuning = MODEL_TUNING
     ) -> None:
         self._evaluator, self._habits, self._minds, self._tuning = evaluator, habits, minds, tuning
 

@@ -3,7 +3,11 @@ import pytest
 
 from bot.budget import Budget
 from bot.chooser import Chooser
+from opponent_models.mixture import Mixture
 from opponent_models.planning.opponent import PlanningOpponent
+from opponent_models.planning.reply import Replier
+from opponent_models.planning.sly import Sly
+from opponent_models.planning.solver import Solver
 from tests.support import quick_settings
 
 
@@ -20,20 +24,28 @@ def third_turn(**changes):
     return chooser.driver.catch_up()
 
 
-@pytest.mark.parametrize("part", ["moved", "anticipate", "outlook", "follow", "carelessness", "equality"])
+PARTS = [
+    (PlanningOpponent, "_observe"),
+    (Replier, "work_out"),
+    (Solver, "outlook"),
+    (Mixture, "following"),
+    (Sly, "tilted"),
+]
+
+
+@pytest.mark.parametrize("part", PARTS, ids=lambda part: part[1])
 def test_an_error_in_any_part_of_the_model_leaves_the_belief_whole(part, monkeypatch, caplog):
     def fail(*_, **__):
         raise RuntimeError("broken on purpose")
 
-    is_property = isinstance(getattr(PlanningOpponent, part), property)
-    monkeypatch.setattr(PlanningOpponent, part, property(fail) if is_property else fail)
-    kept, uniform = third_turn(fallback=True), third_turn(opponent_model="uniform")
+    uniform = third_turn(opponent_model="uniform")
+    monkeypatch.setattr(*part, fail)
+    kept = third_turn(fallback=True)
     assert len(kept.boards) == len(uniform.boards) > 100
     assert 1 <= len(caplog.records) <= 3
 
 
 def test_a_turn_that_cannot_be_worked_out_is_taken_to_be_uniform(monkeypatch):
     uniform = third_turn(opponent_model="uniform")
-    for part in ("anticipate", "moved"):
-        monkeypatch.setattr(PlanningOpponent, part, None)
+    monkeypatch.setattr(PlanningOpponent, "reply", None)
     assert sorted(third_turn(fallback=True).weights) == pytest.approx(sorted(uniform.weights))

@@ -65,7 +65,7 @@ def test_a_rivals_habit_is_learned_and_the_file_is_named_in_the_settings(games, 
     settings = load_settings(tmp_path / "settings.toml")
     boards = pack_boards([chess.Board()])
     choices = list_choices(boards)
-    chances = assemble(settings, chess.Board(), chess.BLACK, 0).opponent.joint(boards, choices).sum(axis=1)
+    chances = assemble(settings, chess.Board(), chess.BLACK, 0).opponent.moves.joint(boards, choices).sum(axis=1)
     assert unpack_move(choices.moves[np.argmax(chances)]).from_square in (chess.B1, chess.G1)
     bot = Barreleye(quick_settings(opponent_model=settings.opponent_model))
     assert play(KnightLover(), bot, full_turn_limit=3)[2].num_turns() >= 4

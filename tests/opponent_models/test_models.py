@@ -5,17 +5,16 @@ import chess
 import numpy as np
 import pytest
 
+from bot.driver import Driver
 from opponent_models.catalogue import BUILT_IN, load_opponent
 from opponent_models.mixture import Mixture, ModelError
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits
-from tree_builder.belief.observations import to_move_result
+from tree_builder.deadline import NEVER
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.weights import load_network
-from tree_builder.rules.bitboards import NO_SQUARE
 from tree_builder.rules.convert import pack_boards, pack_line, pack_move, unpack_move
 from tree_builder.rules.move_lists import list_choices
-from tree_builder.rules.senses import to_sighting
 
 EVALUATOR = Evaluator(load_network(), 600.0)
 HANGING_QUEEN = "rnb1kbnr/pppp1ppp/8/4p1q1/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq -"
@@ -25,7 +24,7 @@ KNIGHT_NEAR_KING = "rnbqkbnr/pppppppp/8/8/4N3/8/PPPPPPPP/R1BQKBNR w KQkq -"
 def likeliest(name, fen, count=1):
     boards = pack_boards([chess.Board(fen)])
     choices = list_choices(boards)
-    chances = load_opponent(name, EVALUATOR, 55.0).joint(boards, choices).sum(axis=1)
+    chances = load_opponent(name, EVALUATOR, 55.0).moves.joint(boards, choices).sum(axis=1)
     return {str(unpack_move(move)) for move in choices.moves[np.argsort(-chances)[:count]]}
 
 
@@ -33,7 +32,7 @@ def likeliest(name, fen, count=1):
 def test_every_move_is_possible_and_each_board_sums_to_one(name):
     boards = pack_boards(map(chess.Board, [chess.STARTING_FEN, HANGING_QUEEN, "4k3/8/8/8/8/8/4R3/K7 w - -"]))
     choices = list_choices(boards)
-    chances = load_opponent(name, EVALUATOR, 55.0).joint(boards, choices).sum(axis=1)
+    chances = load_opponent(name, EVALUATOR, 55.0).moves.joint(boards, choices).sum(axis=1)
     assert (chances > 0).all()
     assert np.add.reduceat(chances, choices.offsets[:-1]) == pytest.approx(1, abs=1e-5)
 
@@ -49,7 +48,7 @@ def test_the_fitted_model_knows_that_a_capture_is_noticed_and_a_quiet_move_may_n
     def chance_of_taking_the_knight(fen):
         boards = pack_line(chess.Board(fen), [chess.Move.from_uci("f3e5")])[-1:]
         choices = list_choices(boards)
-        chances = load_opponent("fitted", EVALUATOR, 55.0).joint(boards, choices)[:, 0]
+        chances = load_opponent("fitted", EVALUATOR, 55.0).moves.joint(boards, choices)[:, 0]
         return chances[choices.moves == pack_move(chess.Move.from_uci("c6e5"))].item()
 
     quiet = chance_of_taking_the_knight("r1bqkbnr/pppp1ppp/2n5/8/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq -")
@@ -61,19 +60,20 @@ def test_the_fitted_model_knows_that_a_capture_is_noticed_and_a_quiet_move_may_n
     ("moves", "model"),
     [("0000 0000 0000 0000", "passive"), ("b1c3 c3e4 e4f6", "attacker"), ("e2e4 d2d4 b1c3 g1f3", "fitted")],
 )
-def test_the_mixture_follows_the_evidence_between_turns_only(moves, model):
-    mixture, board = load_opponent("mixture", EVALUATOR, 55.0), chess.Board()
-    prior = mixture.shares.copy()
-    belief = Belief(board, chess.BLACK, mixture, Limits(1000, 1000), np.random.default_rng(0))
+def test_the_mixture_follows_the_evidence(moves, model):
+    opponent, board = load_opponent("mixture", EVALUATOR, 55.0), chess.Board()
+    names, prior = opponent.moves.names, opponent.moves.shares
+    belief = Belief(board, chess.BLACK, len(names), Limits(1000, 1000), np.random.default_rng(0))
+    driver = Driver(board, chess.BLACK, belief, opponent)
     for move in moves.split():
-        before = mixture.shares.copy()
         board.push(chess.Move.from_uci(move))
-        belief.opponent_moved(NO_SQUARE)
-        belief.sensed(to_sighting([(square, board.piece_at(square)) for square in chess.SQUARES], chess.WHITE))
-        assert (mixture.shares == before).all()
-        belief.moved(to_move_result(None, None, None))
+        driver.opponent_moved(None)
+        driver.sensed([(square, board.piece_at(square)) for square in chess.SQUARES])
+        driver.moved(None, None, None)
         board.push(chess.Move.null())
-    assert mixture.names[np.argmax(mixture.shares / prior)] == model
+    driver.think_ahead(NEVER)
+    assert names[np.argmax(driver.forecast.later_moves.shares / prior)] == model
+    assert (opponent.moves.shares == prior).all()
 
 
 @pytest.mark.parametrize(

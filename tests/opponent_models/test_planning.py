@@ -43,9 +43,13 @@ def after(fen, *moves):
     return board
 
 
-def play(opponent, board, move):
-    opponent.sight.moved(candidates_of([board.fen()], models=len(opponent.names)), code(move))
-    opponent.sight.anticipate(NEVER)
+def play(forecast, board, move):
+    """The opponent after we have made that move."""
+    return forecast.observe(candidates_of([board.fen()], models=len(forecast.later_moves.names)), code(move))
+
+
+def first_forecast(defence=False):
+    return load_opponent("mixture", EVALUATOR, 55.0, defence).foresee(NEVER)
 
 
 def test_a_lone_threat_that_they_are_sure_to_sense_wins_nothing():
@@ -70,10 +74,9 @@ def test_a_capture_is_always_noticed(mind):
 
 
 def test_the_mirror_keeps_what_their_sense_cannot_rule_out_and_a_capture_narrows_it():
-    opponent = load_opponent("mixture", EVALUATOR, 55.0)
-    play(opponent, chess.Board(), "a2a3")
+    mirror = play(first_forecast(), chess.Board(), "a2a3").reply(NEVER).mirror
     truth = after(chess.STARTING_FEN, "a2a3", "g8f6")
-    boards, weights = opponent._mirror.beside(pack_boards([truth])[0])
+    boards, weights = mirror.beside(pack_boards([truth])[0])
     believed = [unpack_board(board) for board in boards]
     assert believed[0].board_fen() == truth.board_fen()
     assert len({board.board_fen() for board in believed}) == len(believed) > 5
@@ -81,7 +84,7 @@ def test_the_mirror_keeps_what_their_sense_cannot_rule_out_and_a_capture_narrows
     assert weights.sum() == pytest.approx(1)
 
     truth.remove_piece_at(chess.B1)
-    narrowed = [unpack_board(board) for board in opponent._mirror.beside(pack_boards([truth])[0])[0]]
+    narrowed = [unpack_board(board) for board in mirror.beside(pack_boards([truth])[0])[0]]
     assert len(narrowed) == sum(board.piece_at(chess.B1) is not None for board in believed) < len(believed)
     assert not any(board.piece_at(chess.B1) for board in narrowed)
 
@@ -100,29 +103,28 @@ def test_a_lost_rook_takes_its_castling_right_from_every_placement():
 
 
 def test_without_time_the_mirror_gives_way():
-    opponent, late = load_opponent("mixture", EVALUATOR, 55.0, defence=True), Deadline(lambda: 0.0)
-    assert opponent.sight.outlook(pack_boards([chess.Board()])[0], late) is None
-    opponent.sight.moved(candidates_of([chess.STARTING_FEN], models=5), code("a2a3"))
+    forecast, late = first_forecast(defence=True), Deadline(lambda: 0.0)
+    assert forecast.sight.outlook(pack_boards([chess.Board()])[0], late) is None
     nodes = int(EVALUATOR.searchers["nodes"][0])
-    opponent.sight.anticipate(late)
+    mirror = play(forecast, chess.Board(), "a2a3").reply(late).mirror
     assert EVALUATOR.searchers["nodes"][0] == nodes
-    assert len(opponent._mirror.beside(pack_boards([after(chess.STARTING_FEN, "a2a3", "g8f6")])[0])[0]) == 1
+    assert len(mirror.beside(pack_boards([after(chess.STARTING_FEN, "a2a3", "g8f6")])[0])[0]) == 1
 
 
 def test_a_rival_that_keeps_meeting_our_tricks_is_soon_expected_to():
-    opponent, board = load_opponent("mixture", EVALUATOR, 55.0), chess.Board(BOTH)
+    forecast, board = first_forecast(), chess.Board(BOTH)
     record = pack_boards([board])[0]
 
     def worth_of_the_trick():
-        outlook = opponent.sight.outlook(record, NEVER)
+        outlook = forecast.sight.outlook(record, NEVER)
         return outlook.gains[outlook.moves == code(KNIGHT_CHECK)].item()
 
     first = worth_of_the_trick()
     for _ in range(8):
-        play(opponent, board, KNIGHT_CHECK)
-        play(opponent, after(BOTH, KNIGHT_CHECK, "e7f6"), "g1f1")
-        opponent.expectations.clear()
-    assert opponent.sight.minds["watchful"] > 0.3
+        forecast = play(forecast, board, KNIGHT_CHECK).foresee(NEVER)
+        # The board is set up again, so their reply to this move is not worked out.
+        forecast = play(forecast, after(BOTH, KNIGHT_CHECK, "e7f6"), "g1f1").foresee(Deadline(lambda: 0.0))
+    assert forecast.sight.minds["watchful"] > 0.3
     assert worth_of_the_trick() < 0.7 * first
 
 
@@ -149,7 +151,7 @@ def test_a_mind_may_be_trusted_to_miss_quiet_threats_and_no_check():
     trust = np.zeros_like(MIXTURE.minds.trust)
     trust[0] = 1
     student = Student(EVALUATOR, habits(EVALUATOR), MIXTURE.minds._replace(trust=trust))
-    study = student.study(pack_boards([chess.Board(BOTH)]), np.ones(1), MIXTURE.shares, NEVER)
+    study = student.study(pack_boards([chess.Board(BOTH)]), np.ones(1), MIXTURE.priors, NEVER)
     check = study.row_of(code(KNIGHT_CHECK))
     assert study.gains[check].any() and not study.trusted_gains[check].any()
     assert study.trusted_gains.any()
@@ -160,25 +162,23 @@ def test_with_defence_the_belief_expects_the_moves_that_we_would_miss():
     before = chess.Board("4k1nr/1pp1pppp/3p4/8/4N3/8/1PP2PPP/R5K1 b - -")
     boards, chances = pack_boards([after(before.fen(), "c7c6")]), []
     for defence in (False, True):
-        opponent, choices = load_opponent("mixture", EVALUATOR, 55.0, defence), list_choices(boards)
-        play(opponent, before, "c7c6")
-        chances.append(opponent.forecast.joint(boards, choices).sum(axis=1)[choices.moves == code("e4c5")].item())
+        forecast, choices = play(first_forecast(defence), before, "c7c6").foresee(NEVER), list_choices(boards)
+        chances.append(forecast.last_move.joint(boards, choices).sum(axis=1)[choices.moves == code("e4c5")].item())
     assert chances[1] > chances[0] + 0.2
 
 
 @pytest.mark.parametrize("name", ["uniform", "attacker", "passive", "softmax"])
 def test_a_plain_model_is_not_given_a_mind(name):
     opponent = load_opponent(name, EVALUATOR, 55.0, defence=True)
-    assert opponent.sight is None
-    assert opponent.names == (name,)
+    assert opponent.foresee(NEVER).sight is None
+    assert opponent.moves.names == (name,)
 
 
 def test_what_was_worked_out_for_their_last_reply_is_not_applied_to_their_next():
     before = chess.Board("4k1nr/1pp1pppp/3p4/8/4N3/8/1PP2PPP/R5K1 b - -")
     # If both sides then pass, they face the very board that was worked out.
     boards = pack_boards([after(before.fen(), "c7c6")])
-    opponent = load_opponent("mixture", EVALUATOR, 55.0, defence=True)
-    fresh = opponent.joint(boards, list_choices(boards))
-    play(opponent, before, "c7c6")
-    assert opponent.forecast.joint(boards, list_choices(boards)) != pytest.approx(fresh)
-    assert opponent.joint(boards, list_choices(boards)) == pytest.approx(fresh)
+    first = first_forecast(defence=True)
+    fresh, forecast = first.later_moves.joint(boards, list_choices(boards)), play(first, before, "c7c6").foresee(NEVER)
+    assert forecast.last_move.joint(boards, list_choices(boards)) != pytest.approx(fresh)
+    assert forecast.later_moves.joint(boards, list_choices(boards)) == pytest.approx(fresh)

@@ -29,7 +29,7 @@ def uniform():
 
 
 def new_belief(color, limits=ROOMY, fen=chess.STARTING_FEN):
-    return Belief(chess.Board(fen), color, uniform(), limits, np.random.default_rng(0))
+    return Belief(chess.Board(fen), color, 1, limits, np.random.default_rng(0))
 
 
 def weights_by_board(candidates):
@@ -48,7 +48,7 @@ def follow(history, color, belief):
     """Yields the true board and the sense result after each sense."""
     for turn in history.turns(color):
         opening = turn == history.first_turn()
-        belief.opponent_moved(NO_SQUARE if opening else pack_square(history.capture_square(turn.previous)))
+        belief.opponent_moved(NO_SQUARE if opening else pack_square(history.capture_square(turn.previous)), uniform())
         belief.sensed(to_sighting(history.sense_result(turn), not color))
         yield history.truth_board_before_move(turn), history.sense_result(turn)
         belief.moved(to_move_result(*history.move_result(turn)))
@@ -128,11 +128,11 @@ def test_a_complete_belief_holds_the_true_board(seed, color):
 def test_it_starts_from_the_given_board_and_follows_en_passant():
     board = chess.Board("4k3/8/8/8/1p6/8/P7/4K3 w - -")
     belief = new_belief(chess.WHITE, fen=board.fen())
-    belief.opponent_moved(NO_SQUARE)
+    belief.opponent_moved(NO_SQUARE, uniform())
     assert holds(belief, board)
     belief.moved(to_move_result(board.push_uci("a2a4"), board.peek(), None))
     board.push_uci("b4a3")
-    belief.opponent_moved(chess.A4)
+    belief.opponent_moved(chess.A4, uniform())
     assert without_trails(belief.candidates.boards) == pack_boards([board])
 
 
@@ -140,7 +140,7 @@ def test_boards_dropped_before_the_sense_come_back_if_they_fit_it():
     for move in chess.Board().legal_moves:
         board, belief = chess.Board(), new_belief(chess.BLACK, Limits(3, 100))
         board.push(move)
-        belief.opponent_moved(NO_SQUARE)
+        belief.opponent_moved(NO_SQUARE, uniform())
         belief.sensed(to_sighting(window(board, move.to_square), chess.WHITE))
         assert holds(belief, board)
         assert belief.complete
@@ -151,7 +151,7 @@ def test_a_dropped_true_board_is_found_again_from_later_senses():
     board, belief = chess.Board(), new_belief(chess.BLACK, Limits(5, 100))
     for move, sense in [("g1f3", chess.B7), ("f3h4", chess.B7), ("h4f5", chess.F5)]:
         board.push_uci(move)
-        belief.opponent_moved(NO_SQUARE)
+        belief.opponent_moved(NO_SQUARE, uniform())
         belief.sensed(to_sighting(window(board, sense), chess.WHITE))
         assert holds(belief, board) or sense == chess.B7
         belief.moved(to_move_result(None, None, None))
@@ -181,18 +181,18 @@ def test_a_starved_belief_stays_consistent_with_what_is_known(seed, memory):
 def test_the_likeliest_capture_notice_is_the_one_foreseen():
     board, random = chess.Board("4k3/8/8/3q4/4P3/8/8/4K3 w - -"), np.random.default_rng(0)
     greedy = Mixture({"softmax": Softmax(Evaluator(load_network(), 600.0), 55.0)}, {"softmax": 1})
-    belief = Belief(board, chess.BLACK, greedy, ROOMY, random)
-    foreseen = belief.foresee(NEVER)
-    belief.opponent_moved(chess.D5)
+    belief = Belief(board, chess.BLACK, 1, ROOMY, random)
+    foreseen = belief.foresee(greedy, NEVER)
+    belief.opponent_moved(chess.D5, greedy)
     assert belief.candidates is foreseen
 
 
 def test_a_foreseen_expansion_is_used_only_if_its_notice_comes():
     fen = "4k3/8/8/3p4/4P3/8/8/4K3 w - -"
     quiet, capturing = new_belief(chess.BLACK, fen=fen), new_belief(chess.BLACK, fen=fen)
-    foreseen = quiet.foresee(NEVER)
-    quiet.opponent_moved(NO_SQUARE)
+    foreseen = quiet.foresee(uniform(), NEVER)
+    quiet.opponent_moved(NO_SQUARE, uniform())
     assert quiet.candidates is foreseen
-    capturing.foresee(NEVER)
-    capturing.opponent_moved(chess.D5)
+    capturing.foresee(uniform(), NEVER)
+    capturing.opponent_moved(chess.D5, uniform())
     assert without_trails(capturing.candidates.boards) == pack_boards([chess.Board("4k3/8/8/3P4/8/8/8/4K3 b - -")])

@@ -6,8 +6,9 @@ import pytest
 from reconchess import LocalGame
 
 from bot.driver import Driver
-from opponent_models.mixture import Mixture
+from opponent_models.mixture import alone
 from opponent_models.uniform import Uniform
+from opponent_models.unplanned import UnplannedOpponent
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits
 from tree_builder.rules.convert import pack_boards
@@ -16,9 +17,9 @@ from tree_builder.rules.convert import pack_boards
 def counts_in_a_game(fen, color, seed):
     """For each of that side's turns: the least that the count can be, what it is, and the most."""
     game, chance = LocalGame(seconds_per_player=None), random.Random(seed)
-    game.board, opponent = chess.Board(fen), Mixture({"uniform": Uniform()}, {"uniform": 1})
-    belief = Belief(game.board.copy(), color, opponent, Limits(100_000, 0), np.random.default_rng(0))
-    driver = Driver(game.board.copy(), color, belief)
+    game.board, opponent = chess.Board(fen), UnplannedOpponent(alone("uniform", Uniform()))
+    belief = Belief(game.board.copy(), color, 1, Limits(100_000, 0), np.random.default_rng(0))
+    driver = Driver(game.board.copy(), color, belief, opponent)
     game.start()
     for _ in range(40):
         if game.is_over():

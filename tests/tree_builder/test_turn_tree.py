@@ -27,7 +27,7 @@ def new_turn(per_bit=0.0):
 
 
 def opponent(name):
-    return load_opponent(name, EVALUATOR, 55.0)
+    return load_opponent(name, EVALUATOR, 55.0).moves
 
 
 def actions(turn, state):

@@ -10,11 +10,11 @@ import numpy as np
 from tree_builder.belief.candidates import Candidates, heaviest, normalised
 from tree_builder.belief.expansion import Expansion, Limits, by_notice, expand, expand_all
 from tree_builder.belief.hindsight import CHILDREN_PER_BOARD, retrace
-from tree_builder.belief.observations import MoveResult, Turn, after_sense, giving, play_on
+from tree_builder.belief.observations import MoveResult, Turn, after_sense, giving, played
 from tree_builder.belief.quiet_plies import QuietPlies
 from tree_builder.belief.repair import Repair, force_capture, force_move, force_sighting, repaired
 from tree_builder.deadline import NEVER, Deadline
-from tree_builder.opponent import Opponent
+from tree_builder.opponent import MoveChances
 from tree_builder.rules.bitboards import NO_SQUARE, Square
 from tree_builder.rules.convert import pack_boards
 from tree_builder.rules.senses import NOTHING_SEEN, Sighting
@@ -30,7 +30,7 @@ class Memory(NamedTuple):
     turn: Turn
 
 
-def likeliest_notice(candidates: Candidates, opponent: Opponent) -> Square:
+def likeliest_notice(candidates: Candidates, opponent: MoveChances) -> Square:
     """Where the opponent's next move is likeliest to capture, or NO_SQUARE."""
     children, us = expand_all(candidates, opponent), 1 - candidates.boards[0]["turn"]
     places = max(by_notice(children.boards), key=lambda places: children.weights[places].sum())
@@ -41,37 +41,37 @@ def likeliest_notice(candidates: Candidates, opponent: Opponent) -> Square:
 class Belief:
     """Call `opponent_moved`, `sensed` and `moved` in that order for each of our turns.
 
-    After the first two, `candidates` is never empty and its weights sum to 1.
+    After the first two, `candidates` is never empty and its weights sum to 1. Each board keeps the credit of so
+    many `models`, which are those of the mixture that every turn is given.
     """
 
     def __init__(
-        self, board: chess.Board, color: chess.Color, opponent: Opponent, limits: Limits, random: np.random.Generator
+        self, board: chess.Board, color: chess.Color, models: int, limits: Limits, random: np.random.Generator
     ) -> None:
-        self.candidates = Candidates(pack_boards([board]), np.ones(1), np.zeros((1, len(opponent.names)), np.float32))
+        self.candidates = Candidates(pack_boards([board]), np.ones(1), np.zeros((1, models), np.float32))
         self.complete = True  # no board has been dropped, so the true one is among the candidates
         self.rebuilds = 0
         self.quiet_plies = QuietPlies(board, color)
-        self._forecast = opponent  # the model of the move that is to be expanded
-        self._color, self._opponent, self._limits, self._random = int(color), opponent, limits, random
-        self._tuning, self._turn = limits.tuning, Turn(NO_SQUARE)
-        self._memories: deque[Memory] = deque(maxlen=self._tuning.retrace_turns)
+        self._color, self._limits, self._random = int(color), limits, random
+        self.tuning, self._turn = limits.tuning, Turn(NO_SQUARE)
+        self._memories: deque[Memory] = deque(maxlen=self.tuning.retrace_turns)
         self._cut_short: Expansion | None = None  # the parents of an expansion that dropped boards
         self._foreseen: dict[Square, Expansion] = {}  # by capture notice
         self._unexplained: MoveResult | None = None
 
-    def foresee(self, deadline: Deadline) -> Candidates | None:
+    def foresee(self, chances: MoveChances, deadline: Deadline) -> Candidates | None:
         """The candidates that `opponent_moved` will give on the likeliest capture notice, worked out ahead of time."""
         if self._unexplained:
             return None
-        if self._opponent.sight:
-            self._opponent.sight.anticipate(deadline, last_chance=False)
-        notice = likeliest_notice(heaviest(self.candidates, self._tuning.boards_to_guess_capture), self._forecast)
+        self._chances = chances
+        notice = likeliest_notice(heaviest(self.candidates, self.tuning.boards_to_guess_capture), chances)
         expansion = self._expand(self.candidates, notice, NOTHING_SEEN, deadline)
         self._foreseen = {} if deadline.passed() else {notice: expansion}
         return expansion.candidates if self._foreseen else None
 
-    def opponent_moved(self, capture_square: Square, deadline: Deadline = NEVER) -> None:
-        """Does nothing if it is our move already, as at the start of White's game."""
+    def opponent_moved(self, capture_square: Square, chances: MoveChances, deadline: Deadline = NEVER) -> None:
+        """`chances` are those of that move. Does nothing if it is our move already, as at the start of White's game."""
+        self._chances = chances
         if result := self._unexplained:
             self._unexplained = None
             self._rebuild(self.candidates, partial(force_move, self._turn.sighting, result), deadline)
@@ -82,8 +82,6 @@ class Belief:
         complete = self.complete and len(parents.boards) <= BOARDS_REMEMBERED
         self._memories.append(Memory(heaviest(parents, BOARDS_REMEMBERED), complete, self._turn))
 
-        if self._opponent.sight:
-            self._opponent.sight.anticipate(deadline.share(self._tuning.solving_time_share))
         if foreseen is None:
             foreseen = self._expand(parents, capture_square, NOTHING_SEEN, deadline)
         self._cut_short = None if foreseen.complete else Expansion(parents, self.complete)
@@ -109,34 +107,31 @@ class Belief:
         else:
             self._rebuild(self.candidates, partial(force_sighting, sighting), deadline)
 
-    def moved(self, result: MoveResult) -> None:
-        """Also lets the opponent's mixture follow the evidence, now that the turn is over."""
+    def moved(self, result: MoveResult) -> Candidates | None:
+        """Returns the boards on which the move can have been made, if there are any."""
         self._turn.move = result
-        survivors, self._forecast = giving(self.candidates, result), self._opponent
-        self.quiet_plies.note(survivors.boards if len(survivors.boards) else self.candidates.boards)
-        if len(survivors.boards):
-            survivors = normalised(survivors)
-            self._opponent.follow(np.einsum("b,bm->m", survivors.weights, survivors.credit))
-            if self._opponent.sight:
-                self._opponent.sight.moved(survivors, result.taken)
-                self._forecast = self._opponent.sight.forecast
-            self.candidates = play_on(survivors, result.taken)
+        fitting = giving(self.candidates, result)
+        survivors = normalised(fitting) if len(fitting.boards) else None
+        self.quiet_plies.note((survivors or self.candidates).boards)
+        if survivors:
+            self.candidates = survivors._replace(boards=played(survivors.boards, result.taken))
         else:
             # Most likely we took the king. If the game goes on after all, the next turn rebuilds.
             self._unexplained = result
         self.quiet_plies.note(self.candidates.boards)
+        return survivors
 
     def _expand(self, parents: Candidates, captured: Square, sighting: Sighting, deadline: Deadline) -> Expansion:
-        affordable = max(deadline.seconds_left() * BOARDS_PER_SECOND, self._tuning.fewest_boards_kept)
+        affordable = max(deadline.seconds_left() * BOARDS_PER_SECOND, self.tuning.fewest_boards_kept)
         limits = self._limits._replace(boards=int(min(self._limits.boards, affordable)))
-        children, complete = expand(parents, captured, sighting, self._forecast, limits, deadline)
+        children, complete = expand(parents, captured, sighting, self._chances, limits, deadline)
         return Expansion(normalised(children), complete)
 
     def _rebuild(self, before: Candidates, repair: Repair, deadline: Deadline) -> None:
         """`before` are the last boards that fitted, and `repair` makes one of them fit what came next."""
         self.rebuilds += 1
         self.complete = False
-        retraced = self._retrace(deadline.share(self._tuning.retrace_time_share))
+        retraced = self._retrace(deadline.share(self.tuning.retrace_time_share))
         found = retraced or repaired(before, repair, self._random, deadline)
         self.candidates = normalised(heaviest(found, self._limits.boards))
 
@@ -147,12 +142,10 @@ class Belief:
             return None
         start = max((number for number, memory in enumerate(memories) if memory.complete), default=0)
         turns = [memory.turn for memory in memories[start:]]
-        width = min(self._limits.boards // CHILDREN_PER_BOARD, self._tuning.wide_retrace)
-        found = retrace(
-            memories[start].before, turns, self._opponent, self._tuning.narrow_retrace, deadline, self._tuning
-        )
-        if not found and width > self._tuning.narrow_retrace:
-            found = retrace(memories[start].before, turns, self._opponent, width, deadline, self._tuning)
+        width = min(self._limits.boards // CHILDREN_PER_BOARD, self.tuning.wide_retrace)
+        found = retrace(memories[start].before, turns, self._chances, self.tuning.narrow_retrace, deadline, self.tuning)
+        if not found and width > self.tuning.narrow_retrace:
+            found = retrace(memories[start].before, turns, self._chances, width, deadline, self.tuning)
         if not found:
             # These memories did not lead to the present, so a later search would fail on them too.
             self._memories.clear()

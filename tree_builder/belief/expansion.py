@@ -18,7 +18,7 @@ from tree_builder.belief.pool import (
 from tree_builder.belief.tuning import BELIEF_TUNING, BeliefTuning
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.kernels import inline, int64, kernel, prefetch
-from tree_builder.opponent import Opponent
+from tree_builder.opponent import MoveChances
 from tree_builder.rules.bitboards import NO_SQUARE, Mask, Square, bit, count
 from tree_builder.rules.board import KING, Board, attackers, board_key, occupied
 from tree_builder.rules.move_lists import MAX_MOVES, Choices, list_choices
@@ -127,7 +127,7 @@ def _rough_joint(choices: Choices, pass_rate: float | None) -> np.ndarray:
 
 
 def expand(
-    parents: Candidates, captured: Square, sighting: Sighting, opponent: Opponent, limits: Limits, deadline: Deadline
+    parents: Candidates, captured: Square, sighting: Sighting, opponent: MoveChances, limits: Limits, deadline: Deadline
 ) -> Expansion:
     """Plays every opponent move that fits the capture square and the sighting, and merges equal boards.
 
@@ -158,7 +158,7 @@ def expand(
     return Expansion(children, complete=done == len(order) and not pool.tally[0]["floor"])
 
 
-def expand_all(parents: Candidates, opponent: Opponent) -> Candidates:
+def expand_all(parents: Candidates, opponent: MoveChances) -> Candidates:
     """The children of a few boards under every capture notice, not normalised. Those without a king are left out."""
     limits = Limits(boards=MAX_MOVES * len(parents.boards), modelled=len(parents.boards))
     return expand(parents, ANY_NOTICE, NOTHING_SEEN, opponent, limits, NEVER).candidates

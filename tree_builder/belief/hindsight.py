@@ -10,7 +10,7 @@ from tree_builder.belief.observations import Turn, after_move
 from tree_builder.belief.tuning import BELIEF_TUNING, BeliefTuning
 from tree_builder.deadline import Deadline
 from tree_builder.kernels import kernel
-from tree_builder.opponent import Opponent
+from tree_builder.opponent import MoveChances
 from tree_builder.rules.bitboards import count
 from tree_builder.rules.board import Color
 from tree_builder.rules.senses import Sighting, contradictions
@@ -39,7 +39,7 @@ def _most_promising(
 def retrace(
     start: Candidates,
     turns: Sequence[Turn],
-    model: Opponent,
+    model: MoveChances,
     width: int,
     deadline: Deadline,
     tuning: BeliefTuning = BELIEF_TUNING,

@@ -77,11 +77,7 @@ def played(boards: np.ndarray, taken: Move | np.ndarray) -> np.ndarray:
     return boards
 
 
-def play_on(candidates: Candidates, taken: Move) -> Candidates:
-    """In place. Boards that differed only in a captured piece are now equal; the next expansion merges them."""
-    play_each(candidates.boards, np.full(len(candidates.boards), taken, MOVE))
-    return candidates
-
-
 def after_move(candidates: Candidates, result: MoveResult) -> Candidates:
-    return play_on(giving(candidates, result), result.taken)
+    """Boards that differed only in a captured piece are now equal; the next expansion merges them."""
+    fitting = giving(candidates, result)
+    return fitting._replace(boards=played(fitting.boards, result.taken))

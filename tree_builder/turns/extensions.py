@@ -5,7 +5,7 @@ import numpy as np
 from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.observations import giving, results_of
 from tree_builder.deadline import Deadline
-from tree_builder.opponent import Foresight
+from tree_builder.opponent import Foresight, Line
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.sampling import draw
 from tree_builder.turns.tuning import TREE_TUNING, TreeTuning
@@ -24,10 +24,11 @@ class Extensions:
         turn: TurnTree,
         foresight: Foresight,
         turns: int,
+        trust: float,
         random: np.random.Generator,
         tuning: TreeTuning = TREE_TUNING,
     ) -> None:
-        self._tuning = tuning
+        self._trust, self._tuning = trust, tuning
         self._turn, self._foresight, self._turns, self._random = turn, foresight, turns, random
 
     def __call__(self, state: int, cell: int, deadline: Deadline) -> float | None:
@@ -41,5 +42,5 @@ class Extensions:
         boards, weights, _ = giving(held, result)
         others, drawn = draw(weights[1:], self._tuning.extension_boards, self._random)
         boards, weights = boards.take(np.append(0, 1 + others)), np.append(weights[0], drawn)
-        swing = self._foresight.swing(boards, weights / weights.sum(), result.taken, self._turns, deadline)
+        swing = self._foresight(Line(boards, weights / weights.sum(), result.taken, self._turns, self._trust), deadline)
         return swing.won * (1 - value) - swing.lost * value if swing else None

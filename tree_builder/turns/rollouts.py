@@ -8,7 +8,7 @@ from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.values import to_values
 from tree_builder.mdp.tree import grown
-from tree_builder.opponent import Opponent
+from tree_builder.opponent import MoveChances
 from tree_builder.rules.keys import checked
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import play_each
@@ -24,7 +24,12 @@ class Rollouts:
     """
 
     def __init__(
-        self, turn: TurnTree, evaluator: Evaluator, opponent: Opponent, depths: Sequence[int], trust: float | np.ndarray
+        self,
+        turn: TurnTree,
+        evaluator: Evaluator,
+        opponent: MoveChances,
+        depths: Sequence[int],
+        trust: float | np.ndarray,
     ) -> None:
         self._turn, self._evaluator, self._opponent = turn, evaluator, opponent
         self._depths, self._trust = np.array(depths), np.broadcast_to(trust, 2)

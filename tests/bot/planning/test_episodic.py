@@ -4,7 +4,7 @@ import pytest
 from bot.budget import Budget
 from bot.parts import assemble
 from bot.settings import Settings
-from tree_builder.deadline import Deadline
+from tree_builder.deadline import NEVER, Deadline
 from tree_builder.rules.bitboards import NO_SQUARE
 from tree_builder.rules.convert import unpack_move
 from tree_builder.rules.senses import WINDOWS, to_sighting
@@ -16,10 +16,10 @@ BEFORE = "7k/R7/8/8/8/8/8/K5Q1 b - - 0 1"
 def play_turn(learner, budget):
     truth = chess.Board(BEFORE)
     settings = Settings(learner=learner, opponent_model="uniform", fallback=False)
-    _, _, belief, planner = assemble(settings, truth, chess.WHITE, seed=0)
+    _, opponent, belief, planner = assemble(settings, truth, chess.WHITE, seed=0)
     truth.push(chess.Move.from_uci("h8h7"))
-    belief.opponent_moved(NO_SQUARE)
-    sense = planner.choose_sense(belief.candidates, budget)
+    belief.opponent_moved(NO_SQUARE, opponent.moves)
+    sense = planner.choose_sense(belief.candidates, opponent.foresee(NEVER), budget)
     window = chess.SquareSet(int(WINDOWS[sense.action]))
     belief.sensed(to_sighting([(square, truth.piece_at(square)) for square in window], chess.BLACK))
     return sense, planner.choose_move(belief.candidates, budget)

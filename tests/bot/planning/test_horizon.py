@@ -2,13 +2,11 @@ import chess
 import numpy as np
 import pytest
 
-from bot.budget import Budget
 from bot.parts import assemble
-from bot.planning.depth import lookahead
-from opponent_models.planning.study import Student
-from tests.support import candidates_of, quick_settings
+from tests.support import candidates_of, first_move, quick_settings, with_mind
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.evaluation.weights import Valuation, load_valuation, save_valuation
+from tree_builder.opponent import Line
 from tree_builder.rules.convert import pack_boards, pack_move, unpack_move
 from tree_builder.turns.builder import Preferences, TurnTree
 from tree_builder.turns.extensions import Extensions
@@ -24,20 +22,19 @@ def code(uci):
 
 
 def parts_of(fen, **changes):
-    settings = quick_settings(whim=0.0, **changes)
-    parts = assemble(settings, chess.Board(fen), chess.WHITE, 0)
-    return parts, lookahead(settings, parts.evaluator, parts.opponent)
+    return assemble(quick_settings(whim=0.0, **changes), chess.Board(fen), chess.WHITE, 0)
 
 
 def chosen(fen, rollouts, **changes):
-    _, _, belief, planner = parts_of(fen, **changes)[0]
-    planner.skip_sense(belief.candidates)
-    return unpack_move(planner.choose_move(belief.candidates, Budget(rollouts)).action)
+    return unpack_move(first_move(fen, rollouts, whim=0.0, **changes).action)
 
 
-def swing(fen, move, turns=1, deadline=NEVER, **changes):
-    boards = pack_boards([chess.Board(fen)])
-    return parts_of(fen, **changes)[1].swing(boards, np.ones(1), code(move), turns, deadline)
+def swing(fen, move, turns=1, deadline=NEVER, trust=1.0, mind=None, **changes):
+    opponent, line = (
+        parts_of(fen, **changes).opponent,
+        Line(pack_boards([chess.Board(fen)]), np.ones(1), code(move), turns, trust),
+    )
+    return (with_mind(opponent, mind) if mind else opponent).foresee(NEVER).swing(line, deadline)
 
 
 def checks_after(fen, move):
@@ -55,12 +52,8 @@ def test_two_turns_see_the_checks_that_one_turn_walks_into(tmp_path):
 
 
 def test_a_move_that_prepares_two_threats_wins_more_in_the_second_turn():
-    parts, foresight = parts_of(PREPARATION)
     # The threats are checks, and the fitted minds are trusted to miss few of those.
-    minds = parts.opponent.sight.mixture
-    minds.shares = minds.only("planner")
-    boards = pack_boards([chess.Board(PREPARATION)])
-    prepared, plain = (foresight.swing(boards, np.ones(1), code(move), 1, NEVER) for move in ("e3g4", "e3f1"))
+    prepared, plain = (swing(PREPARATION, move, mind="planner") for move in ("e3g4", "e3f1"))
     assert prepared.won > plain.won + 0.02
 
 
@@ -70,7 +63,7 @@ def test_a_third_turn_adds_to_what_the_second_found():
     assert three.won > two.won
 
 
-@pytest.mark.parametrize("changes", [{"model_trust": 0.0}, {"opponent_model": "softmax"}], ids=str)
+@pytest.mark.parametrize("changes", [{"trust": 0.0}, {"opponent_model": "softmax"}], ids=str)
 def test_one_who_sees_the_board_gives_nothing_away_later_either(changes):
     assert swing(PREPARATION, "e3g4", **changes).won == 0
 
@@ -81,24 +74,13 @@ def test_an_extension_gives_way_when_time_is_short():
 
 @pytest.mark.parametrize("boards", [1, 2])
 def test_a_second_turn_on_few_boards_does_not_raise_the_value(boards):
-    (evaluator, *_), foresight = parts_of(AMBUSH, opponent_model="uniform")
+    evaluator, opponent, *_ = parts_of(AMBUSH, opponent_model="uniform")
     turn = TurnTree(evaluator, Preferences(per_bit=0, whim=0), random := np.random.default_rng(0))
     state = turn.add_move_state(*candidates_of([AMBUSH, AMBUSH.replace("p7", "1p6")][:boards])[:2])
     cells = turn.table.cells[: turn.table.used[0]["cells"]]
     open_cells = np.flatnonzero((cells["source"] == np.arange(len(cells))) & (cells["rung"] == 0))
-    shifts = [Extensions(turn, foresight, 1, random)(state, cell, NEVER) for cell in open_cells]
+    shifts = [
+        Extensions(turn, opponent.foresee(NEVER).swing, 1, 1.0, random)(state, cell, NEVER) for cell in open_cells
+    ]
     assert min(shifts) < -0.005
     assert max(shifts) <= 0
-
-
-def test_what_an_extension_worked_out_serves_the_next_turn(monkeypatch):
-    parts, foresight = parts_of(PREPARATION, rollouts_per_turn=100)
-    studied, study = [], Student.study
-    monkeypatch.setattr(Student, "study", lambda *given: studied.append(given[1][0]) or study(*given))
-    foresight.swing(parts.belief.candidates.boards, np.ones(1), code("e3g4"), 1, NEVER)
-    parts.opponent.sight.moved(parts.belief.candidates, code("e3g4"))
-    next_board = studied[-1]
-    parts.opponent.sight.anticipate(NEVER)
-    studied.clear()
-    assert parts.opponent.sight.outlook(next_board, NEVER).gains.any()
-    assert not studied

@@ -4,7 +4,8 @@ import pytest
 from bot.budget import Budget
 from bot.parts import assemble
 from bot.planning.risk import winning_odds
-from tests.support import candidates_of, quick_settings
+from tests.support import candidates_of, quick_settings, with_mind
+from tree_builder.deadline import NEVER
 from tree_builder.evaluation.odds import Calibration, slope_with_odds, with_odds
 from tree_builder.rules.convert import unpack_move
 
@@ -13,8 +14,8 @@ FREE, PINNED = "r5k1/5ppp/8/8/3r4/8/PP2NPPP/2R1K3 w - -", "4r1k1/5ppp/8/8/3r4/8/
 
 
 def best_option(fens, weights=None, **changes):
-    planner = assemble(quick_settings(whim=0.0, **changes), chess.Board(fens[0]), chess.WHITE, 0).planner
-    planner.skip_sense(candidates := candidates_of(fens, weights))
+    _, opponent, _, planner = assemble(quick_settings(whim=0.0, **changes), chess.Board(fens[0]), chess.WHITE, 0)
+    planner.skip_sense(candidates := candidates_of(fens, weights), opponent.foresee(NEVER))
     return planner.choose_move(candidates, Budget(300)).options[0]
 
 
@@ -39,17 +40,17 @@ def test_a_reported_value_does_not_depend_on_the_edge():
 def test_the_odds_rise_as_the_opponent_shows_itself_no_equal():
     settings = quick_settings(rating_edge=0.0)
     opponent = assemble(settings, chess.Board(), chess.WHITE, 0).opponent
-    minds, first = opponent.mixture, winning_odds(settings, opponent)
-    minds.shares = minds.only("careless")
-    assert winning_odds(settings, opponent) > first
-    minds.shares = minds.only("planner")
-    assert winning_odds(settings, opponent) == 1 < first
+    first, careless, planner = (
+        winning_odds(settings, each.foresee(NEVER).sight)
+        for each in (opponent, with_mind(opponent, "careless"), with_mind(opponent, "planner"))
+    )
+    assert careless > first > planner == 1
 
 
 @pytest.mark.parametrize("model", ["uniform", "passive", "attacker", "softmax"])
 def test_the_odds_are_higher_against_a_model_that_does_not_plan(model):
     def odds(name):
         settings = quick_settings(opponent_model=name)
-        return winning_odds(settings, assemble(settings, chess.Board(), chess.WHITE, 0).opponent)
+        return winning_odds(settings, assemble(settings, chess.Board(), chess.WHITE, 0).opponent.foresee(NEVER).sight)
 
     assert odds(model) > odds("mixture")

@@ -39,8 +39,8 @@ def test_a_mate_in_two_comes_before_slower_wins():
 def test_the_sense_finds_a_mated_king_though_another_would_tell_more():
     pawns = ["ppp5/8", "1pp5/p7", "p1p5/1p6", "pp6/2p5"]
     fens = [f"7k/{each}/8/8/8/8/K5RR w - -" for each in pawns] + ["6k1/ppp5/8/8/8/8/8/K5RR w - -"]
-    planner = assemble(quick_settings(information_value=0.2), chess.Board(fens[0]), chess.WHITE, 0).planner
-    sense = planner.choose_sense(candidates_of(fens, [1, 1, 1, 1, 0.001]), Budget(60)).action
+    _, opponent, _, planner = assemble(quick_settings(information_value=0.2), chess.Board(fens[0]), chess.WHITE, 0)
+    sense = planner.choose_sense(candidates_of(fens, [1, 1, 1, 1, 0.001]), opponent.foresee(NEVER), Budget(60)).action
     assert int(WINDOWS[sense]) & (chess.BB_G8 | chess.BB_H8)
 
 

@@ -4,9 +4,8 @@ import pytest
 
 from bot import Barreleye
 from bot.budget import Budget
-from bot.parts import assemble
-from tests.support import SeededRandom, play, quick_settings
-from tree_builder.rules.bitboards import NO_SQUARE
+from bot.chooser import Chooser
+from tests.support import SeededRandom, first_move, play, quick_settings
 from tree_builder.rules.convert import unpack_move
 
 # Two checks that one sense cannot cover.
@@ -14,9 +13,7 @@ TWO_CHECKS = "4k3/1pp1p1p1/1p1p4/6pp/6N1/8/5PPP/R5K1 w - -"
 
 
 def move_decision(fen, **changes):
-    _, _, belief, planner = assemble(quick_settings(whim=0.0, **changes), chess.Board(fen), chess.WHITE, 0)
-    planner.skip_sense(belief.candidates)
-    return planner.choose_move(belief.candidates, Budget(200))
+    return first_move(fen, 200, whim=0.0, **changes)
 
 
 def test_a_decision_says_what_goes_unseen_and_where_they_will_look():
@@ -39,11 +36,9 @@ def test_with_defence_the_sense_is_drawn_among_near_equals():
     def senses(defence):
         found = set()
         for seed in range(6):
-            _, _, belief, planner = assemble(
-                quick_settings(defence=defence, whim=0.0), chess.Board(), chess.BLACK, seed
-            )
-            belief.opponent_moved(NO_SQUARE)
-            found.add(planner.choose_sense(belief.candidates, Budget(0)).action)
+            chooser = Chooser(quick_settings(defence=defence, whim=0.0), chess.Board(), chess.BLACK, seed, {})
+            chooser.driver.opponent_moved(None)
+            found.add(chooser.sense(Budget(0)).action)
         return found
 
     assert len(senses(defence=True)) > len(senses(defence=False)) == 1

@@ -1,0 +1,53 @@
+import chess
+import numpy as np
+
+from bot.budget import Budget
+from bot.chooser import Chooser
+from tests.support import quick_settings
+from tree_builder.deadline import NEVER, Deadline
+from tree_builder.rules.convert import pack_boards
+from tree_builder.rules.move_lists import list_choices
+
+E4 = chess.Move.from_uci("e2e4")
+
+
+def after_our_first_move(**changes):
+    chooser = Chooser(quick_settings(rollouts_per_turn=300, **changes), chess.Board(), chess.WHITE, 0, {})
+    chooser.driver.opponent_moved(None)
+    chooser.driver.sensed([])
+    chooser.driver.moved(E4, E4, None)
+    return chooser
+
+
+def test_the_forecast_is_the_same_before_and_after_planning_and_after_the_turn():
+    chooser, board = after_our_first_move(horizon=2), chess.Board()
+    board.push(E4)
+    theirs, driver = pack_boards([board]), chooser.driver
+    driver.opponent_moved(None)
+    ours, forecast = driver.catch_up().boards[0], driver.forecast
+
+    def answers():
+        chances = [each.joint(theirs, list_choices(theirs)) for each in (forecast.last_move, forecast.later_moves)]
+        sight = forecast.sight
+        return [*chances, *sight.outlook(ours, NEVER), sight.carelessness.copy(), list(sight.minds.values())]
+
+    before = answers()
+    chooser.sense(Budget(300))
+    driver.sensed([(chess.E5, None)])
+    chooser.move(Budget(600))
+    assert driver.forecast is forecast
+    driver.moved(None, None, None)
+    driver.opponent_moved(None)
+    driver.catch_up()
+    assert driver.forecast.sight.minds != forecast.sight.minds
+    assert all(np.array_equal(one, other) for one, other in zip(before, answers(), strict=True))
+
+
+def test_thinking_ahead_gives_the_same_belief_even_if_it_was_cut_short():
+    plain, ahead, cut_short = (after_our_first_move().driver for _ in range(3))
+    foreseen = ahead.think_ahead(NEVER)
+    assert cut_short.think_ahead(Deadline(lambda: 0.0)) is None
+    for driver in (plain, ahead, cut_short):
+        driver.opponent_moved(None)
+        assert np.array_equal(driver.catch_up().weights, foreseen.weights)
+    assert ahead.belief.candidates is foreseen
