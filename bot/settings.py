@@ -9,7 +9,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from bot.book.file import load_book
 from bot.names import folded
-from bot.toml_files import SettingsError, read_toml
+from bot.retired import drop_retired
+from bot.toml_files import SettingsError, parse_toml, validated
 from bot.tuning import Tuning
 from opponent_models.catalogue import MIXTURE, check_model_name, is_model_file
 from tree_builder.evaluation.weights import load_network
@@ -21,8 +22,6 @@ CONFIG_VARIABLE = "BARRELEYE_CONFIG"
 # A match runner sets this for each game, so that seeded games repeat with no settings file of their own.
 SEED_VARIABLE = "BARRELEYE_SEED"
 SETTINGS_VERSION = 1
-# Keys whose mechanism has gone. Files and tuning plans that name them still load.
-REPLACED = ("initiative",)
 
 logger = logging.getLogger(__name__)
 
@@ -163,9 +162,6 @@ class Settings(BaseModel):
     rating_edge: Annotated[float, Tunable(-300, 600)] = Field(
         default=150.0, ge=-400, le=800, description="How many Elo stronger we take ourselves to be. More risks less."
     )
-    initiative: Annotated[float, Tunable(0, 3)] = Field(
-        default=1.0, ge=0, le=10, description="Self-play has replaced its terms for lines to the king."
-    )
 
     horizon: Annotated[int, Tunable(choices=(1, 2, 3))] = Field(
         default=1, ge=1, le=3, description="The most turns of ours that the tree grows to."
@@ -229,11 +225,12 @@ class Settings(BaseModel):
 def load_settings(path: str | Path | None = None) -> Settings:
     """The settings in a TOML file: `path`, or else the one that BARRELEYE_CONFIG names, or else the defaults."""
     path = path or os.environ.get(CONFIG_VARIABLE)
-    settings = read_toml(_expanded(path), Settings, tables="opponents") if path else Settings()
-    for key in REPLACED:
-        if key in settings.model_fields_set or any(key in table for table in settings.opponents.values()):
-            logger.warning("%s: %s is ignored. %s", path, key, Settings.model_fields[key].description)
-    return settings
+    if not path:
+        return Settings()
+    values = parse_toml(file := _expanded(path))
+    if dropped := drop_retired(values):
+        logger.warning("%s: dropped %s, which no longer shapes play", path, ", ".join(map(repr, dropped)))
+    return validated(file, values, Settings, tables="opponents")
 
 
 def game_seed(settings: Settings) -> int | None:

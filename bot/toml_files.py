@@ -73,11 +73,7 @@ def _explain_in_table(error: Any, model: type[BaseModel], tables: str) -> str:
     return f"in [{heading}]: {_explain(error | {'loc': within}, model)}"
 
 
-def read_toml(path: Path, model: type[Model], tables: str | None = None) -> Model:
-    """The model's validators find the file's folder in their context, as `folder`.
-
-    `tables` is a key that holds named tables, each with some of the model's own keys.
-    """
+def parse_toml(path: Path) -> dict[str, Any]:
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(LARGEST_FILE + 1)
@@ -92,6 +88,14 @@ def read_toml(path: Path, model: type[Model], tables: str | None = None) -> Mode
         raise SettingsError(f"{path}: not valid TOML: {error}") from None
     if values is None:
         raise SettingsError(f"{path}: larger than the {LARGEST_FILE // 1024} KB that a settings file may be")
+    return values
+
+
+def validated(path: Path, values: dict[str, Any], model: type[Model], tables: str | None = None) -> Model:
+    """`values` are those of the file. The model's validators find its folder in their context, as `folder`.
+
+    `tables` is a key that holds named tables, each with some of the model's own keys.
+    """
     try:
         return model.model_validate(values, context={"folder": path.absolute().parent})
     except ValidationError as error:

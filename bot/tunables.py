@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from bot.settings import REPLACED, Settings
+from bot.settings import Settings
 from bot.tuning import Tuning
 from tree_builder.tuning import Tunable
 
@@ -35,7 +35,7 @@ PARAMETERS: dict[str, Parameter] = {
     for model in (Settings, Tuning)
     for name, field in model.model_fields.items()
     for mark in field.metadata
-    if isinstance(mark, Tunable) and name not in REPLACED
+    if isinstance(mark, Tunable)
 }
 
 _OPPONENT_MODEL = {

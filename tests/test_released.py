@@ -81,13 +81,13 @@ def test_the_settings_and_the_tuning_plan_load(copy):
 
 
 @second_release
-def test_a_file_with_every_key_keeps_its_values(copy):
+def test_a_file_with_every_key_keeps_its_values(copy, caplog):
     settings, typed = load_settings("every-key.toml"), tomllib.loads(Path("every-key.toml").read_text())
     rival, loaded = settings.against("Rival 2.0"), settings.model_dump(mode="json")
-    assert {key for key in typed if loaded[key] != typed[key]} <= {"network", "opponents"}
+    assert {key for key in typed if loaded.get(key) != typed[key]} <= {"network", "opponents", "initiative"}
     files = [Path(each).resolve() for each in (rival.network, rival.opponent_model, rival.book)]
     assert files == [copy / "value/network.npz", copy / "trout.npz", copy / "attacker.book"]
-    assert (rival.defence, rival.initiative) == (False, 0.5)
+    assert not rival.defence and "opponents.Rival 2.0.initiative" in caplog.text
 
 
 @each_release

@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import click
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from bot.settings import REPLACED, Settings
-from bot.toml_files import SettingsError, nearest, read_toml
+from bot.retired import RETIRED
+from bot.settings import Settings
+from bot.toml_files import SettingsError, nearest, parse_toml, validated
 from bot.tunables import MECHANISMS, PARAMETERS, as_settings, value_of
 from matches.progress import say
 from matches.tuning.search import SELF_PLAY
@@ -48,7 +49,7 @@ class Plan(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
     version: int = Field(default=PLAN_VERSION, ge=1, le=PLAN_VERSION)
-    settings: Annotated[list[Name], Field(min_length=1)] | None = None
+    settings: list[Name] | None = None
     values: Annotated[dict[Name, Values], AfterValidator(_valid_values)] = {}
     opponents: list[str] = Field(default=[SELF_PLAY], min_length=1, max_length=32)
     seconds_per_turn: float = Field(default=0.1, gt=0, le=30)
@@ -56,22 +57,9 @@ class Plan(BaseModel):
     turn_limit: int = Field(default=100, ge=1)
     adjudicate: bool = True
 
-    @model_validator(mode="before")
-    @classmethod
-    def _migrated(cls, plan: dict[str, Any]) -> dict[str, Any]:
-        """Version 1 had the length of a trial, and could name a setting that has gone since."""
-        if plan.get("version", 1) != 1:
-            return plan
-        if "rounds" in plan:
-            say("The plan's `rounds` is dropped: --budget gives the number of games")
-        plan = {key: value for key, value in plan.items() if key != "rounds"} | {"version": PLAN_VERSION}
-        if isinstance(names := plan.get("settings"), list) and (gone := [name for name in names if name in REPLACED]):
-            say(f"The plan's {', '.join(gone)} is dropped: it no longer shapes play")
-            plan["settings"] = [name for name in names if name not in gone]
-        return plan
-
     def axes(self, start: Settings) -> list[Axis]:
-        names = [*(self.settings or (() if self.values else DEFAULT_SETTINGS)), *self.values]
+        unlisted = () if self.values else DEFAULT_SETTINGS
+        names = [*(unlisted if self.settings is None else self.settings), *self.values]
         return _varying([self._axis(name, value_of(start, name)) for name in dict.fromkeys(names)])
 
     def ablation_axes(self, start: Settings) -> list[Axis]:
@@ -82,7 +70,10 @@ class Plan(BaseModel):
         if strays := [name for name in self.settings or () if name not in off]:
             raise click.ClickException(f"{strays[0]} switches no mechanism off; `tune --list` shows those that do")
         return _varying(
-            [choice_axis(name, [off[name]], value_of(start, name)) for name in dict.fromkeys(self.settings or off)]
+            [
+                choice_axis(name, [off[name]], value_of(start, name))
+                for name in dict.fromkeys(off if self.settings is None else self.settings)
+            ]
         )
 
     def _axis(self, name: str, start: Any) -> Axis:
@@ -101,12 +92,26 @@ class Plan(BaseModel):
 
 def _varying(axes: list[Axis]) -> list[Axis]:
     if not (varying := [axis for axis in axes if len(axis.values) > 1]):
-        raise click.ClickException("the plan leaves nothing to vary: its only values are those of the start")
+        raise click.ClickException("the plan leaves nothing to vary: it names no value but those of the start")
     return varying
+
+
+def _migrated(plan: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had the length of a trial, and any version may name a parameter that has gone since."""
+    if plan.get("version", 1) == 1:
+        if plan.pop("rounds", None) is not None:
+            say("The plan's `rounds` is dropped: --budget gives the number of games")
+        plan["version"] = PLAN_VERSION
+    for key, kind in (("settings", list), ("values", dict)):
+        if isinstance(names := plan.get(key), kind) and (gone := [name for name in RETIRED if name in names]):
+            say(f"The plan's {', '.join(gone)} is dropped: it no longer shapes play")
+            kept = [name for name in names if name not in gone]
+            plan[key] = kept if kind is list else {name: names[name] for name in kept}
+    return plan
 
 
 def read_plan(path: Path | None) -> Plan:
     try:
-        return read_toml(path, Plan) if path else Plan()
+        return validated(path, _migrated(parse_toml(path)), Plan) if path else Plan()
     except SettingsError as error:
         raise click.ClickException(str(error)) from None

@@ -119,12 +119,12 @@ def test_a_bad_seed_in_the_environment_is_refused_at_the_start(monkeypatch, text
         Barreleye()
 
 
-@pytest.mark.parametrize("text", ["initiative = 1.5", "[opponents.trout]\ninitiative = 0"])
-def test_a_setting_whose_mechanism_has_gone_loads_with_one_line(config, text, caplog):
-    config.write_text(text)
-    load_settings()
+@pytest.mark.parametrize("table", ["", "tuning", "opponents.trout", "opponents.trout.tuning"])
+def test_a_setting_whose_mechanism_has_gone_is_dropped_with_one_line(config, table, caplog):
+    config.write_text(f"horizon = 2\n{table and f'[{table}]'}\ninitiative = 0")
+    assert load_settings().against("trout") == Settings(horizon=2)
     (line,) = caplog.messages
-    assert "initiative is ignored" in line
+    assert f"dropped '{table}{table and '.'}initiative'" in line
     config.write_text("whim = 0.0")
     load_settings()
     assert len(caplog.messages) == 1
