@@ -32,7 +32,8 @@ a { color: #1f5fa8; }
 .heat :is(td, th) { padding: 0; height: 2.2rem; font-size: 13px; text-align: center; vertical-align: middle; }
 .heat td { border: 1px solid #d8dde4; }
 .heat th { border: 0; font-weight: normal; }
-.interval { display: block; width: 100%; min-width: 6.5rem; height: 12px; overflow: visible; stroke: currentColor; }
+.interval { width: 9rem; height: 12px; margin: 0 .25rem; overflow: visible; stroke: currentColor; }
+td:has(.interval) { white-space: normal; }
 .interval circle { fill: currentColor; }
 .gain { color: #1f5fa8; } .loss { color: #b3261e; } .unsure { color: #5c6673; }
 caption { text-align: left; font-weight: 600; }
@@ -55,7 +56,7 @@ CARDS_STYLE = """
 }
 """
 # Widths are in the CSS unit ch, the width of a digit.
-CELL_PADDING, WIDTH_OF_PROSE = 1, 75
+CELL_PADDING, WIDTH_OF_PROSE, WIDTH_OF_BAR = 1, 75, 18
 # A line may break after a space, and after a slash in a path.
 WORD = re.compile(r"[^ /]+/?|/")
 
@@ -165,24 +166,29 @@ def _letter_width(letter: str) -> float:
     return 1.5 if letter in "mwMW%@" else 1.2 if letter.isupper() else 0.6 if letter in "fijlrt-.,:()" else 1
 
 
+def _least_width(cell: object) -> float:
+    if isinstance(cell, Interval):
+        return WIDTH_OF_BAR
+    return max((sum(map(_letter_width, word)) for word in WORD.findall(printable(cell))), default=0)
+
+
 def _width_needed(table: Table) -> int:
     """An estimate of the width at which no word is broken. A table that it underrates scrolls in its own frame."""
-    columns = zip(table.heads, *table.rows, strict=True)
-    words = ({word for cell in column for word in WORD.findall(printable(cell))} for column in columns)
-    widths = (max((sum(map(_letter_width, word)) for word in column), default=0) for column in words)
+    widths = (max(map(_least_width, column)) for column in zip(table.heads, *table.rows, strict=True))
     return max(math.ceil(sum(width + CELL_PADDING for width in widths)), WIDTH_OF_PROSE * table.cards)
 
 
-def _drawing(cell: object) -> str:
-    """Of an Interval, with a tick at zero."""
-    if not isinstance(cell, Interval):
-        return ""
+def _drawn(cell: Interval) -> str:
+    """Its figures, and beside or below them a bar with a tick at zero."""
     estimate, low, high = (f"{min(max(0.5 + 0.5 * each / cell.reach, 0), 1):.1%}" for each in cell[:3])
     kind = "gain" if cell.low > 0 else "loss" if cell.high < 0 else "unsure"
     marks = f'<line x1="{low}" x2="{high}" y1="6" y2="6" stroke-width="2"/><circle cx="{estimate}" cy="6" r="3"/>'
-    return (
-        f'<svg class="interval {kind}" aria-hidden="true"><line class="unsure" x1="50%" x2="50%" y2="12"/>{marks}</svg>'
-    )
+    zero = '<line class="unsure" x1="50%" x2="50%" y2="12"/>'
+    return f'<span>{cell}</span> <svg class="interval {kind}" aria-hidden="true">{zero}{marks}</svg>'
+
+
+def _cell_markup(cell: object) -> str:
+    return _drawn(cell) if isinstance(cell, Interval) else _flowing(cell)
 
 
 def _table_markup(table: Table) -> str:
@@ -191,7 +197,7 @@ def _table_markup(table: Table) -> str:
     rows = (
         "<tr>"
         + "".join(
-            f'<td class="{kind}" data-head="{_escaped(head)}">{_flowing(cell)}{_drawing(cell)}'
+            f'<td class="{kind}" data-head="{_escaped(head)}">{_cell_markup(cell)}'
             for (head, kind), cell in zip(columns, row, strict=True)
         )
         for row in table.rows

@@ -1,1 +1,1 @@
-"""Searches the settings with Optuna, in short games."""
+"""Measures what each parameter of the bot is worth, and searches for better values, in short games."""

@@ -79,7 +79,8 @@ class Regression:
         """The posterior of each axis, by Laplace's approximation. Without games it is the prior."""
         design, weights = self._design, np.zeros(self._design.shape[1])
         points = np.array([game.points for game in self._games])
-        if self._games:
+        # With no slope at zero, as when every game is drawn, zero is the fit and the solver would find no step.
+        if not np.allclose((points - 0.5) @ design, 0):
             # Each game is a win and a loss, weighted by its points, so that a draw is half of each.
             fit = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
             fit.fit(np.vstack([design, design]), np.repeat([1, 0], len(points)), np.append(points, 1 - points))
@@ -93,5 +94,7 @@ class Regression:
 
     def times(self) -> list[np.ndarray]:
         """For each level of each axis, the processor time of a turn as a multiple of the start's."""
+        if not self._games:
+            return [np.ones(len(basis)) for basis in self._bases]
         fit = Ridge(TIME_PENALTY, fit_intercept=False).fit(self._design, [game.log_time for game in self._games])
         return [np.exp(basis @ fit.coef_[block]) for basis, block in zip(self._bases, self._blocks, strict=True)]

@@ -100,7 +100,7 @@ def _ablation_blocks(found: dict[str, Any], reach: float) -> Iterator[Block]:
     labels = []
     for name, effect in effects:
         [off] = effect["values"]
-        verdict = NO_EFFECT if not effect["shown"] else "it helps" if off["elo"] < 0 else "it does harm"
+        verdict = NO_EFFECT if not effect["shown"] else "worth having" if off["elo"] < 0 else "better without"
         labels.append([effect["mechanism"], verdict, f"{name} = {_typed(off['value'])}"])
     yield _effect_table([effect for _, effect in effects], ["without", "verdict", "switched off by"], labels, reach)
 

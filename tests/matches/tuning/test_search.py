@@ -88,6 +88,12 @@ def test_games_that_are_all_won_show_nothing():
     assert not any(effect["shown"] for effect in found["effects"].values())
 
 
+@pytest.mark.filterwarnings("error")
+def test_games_that_are_all_drawn_give_no_effect_and_no_warning():
+    [curve] = Regression([DEFENCE], [Game("", number % 2, [1], [0], 0.5) for number in range(8)]).strengths()
+    assert curve.elo.tolist() == [0, 0]
+
+
 def test_another_bots_forfeit_is_left_out_and_ours_counts():
     study = study_of([DEFENCE], ["barreleye", "oracle"])
     outcomes = [each._replace(their_mishaps=Mishaps(forfeits=1)) for each in play(study, 8, lambda *_: 0)]
