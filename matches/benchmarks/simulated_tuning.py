@@ -63,13 +63,19 @@ def rough_game(random: np.random.Generator, headroom: float = HEADROOM) -> list[
     return _sharing(headroom, factors, random.dirichlet([2] * PARAMETERS))
 
 
+def sparse_game(random: np.random.Generator, headroom: float = HEADROOM) -> list[Factor]:
+    """The rough game, with all of the gain in every third parameter."""
+    factors = rough_game(random)
+    return _sharing(headroom, factors, np.array([each.gain * (place % 3 == 0) for place, each in enumerate(factors)]))
+
+
 def points(lead: float, is_white: bool, random: np.random.Generator) -> float:
     return float(random.random() < score_of(lead + (WHITE_LEAD if is_white else -WHITE_LEAD)))
 
 
 class Run(NamedTuple):
     gain: float  # the winner's true one, in Elo
-    moved: list[bool]  # by parameter
+    moved_on_noise: bool  # a parameter with no effect has left its start
     gain_shown: bool
     covered: list[bool]  # by value: its interval holds its true worth
 
@@ -94,7 +100,8 @@ def tune(factors: list[Factor], seed: int, games: int = GAMES) -> Run:
         for level in range(len(curve.elo))
         if level != factor.axis.start
     ]
-    return Run(gain, moved, any(moved) and estimate(pairs).low > 0.5, covered)
+    on_noise = any(is_moved and not factor.gain for factor, is_moved in zip(factors, moved, strict=True))
+    return Run(gain, on_noise, any(moved) and estimate(pairs).low > 0.5, covered)
 
 
 def simulated_tuning(seeds: int = SEEDS) -> dict[str, dict[str, float]]:
@@ -103,12 +110,13 @@ def simulated_tuning(seeds: int = SEEDS) -> dict[str, dict[str, float]]:
     for name, game, headroom in (
         ("smooth", smooth_game, HEADROOM),
         ("rough", rough_game, HEADROOM),
+        ("sparse", sparse_game, HEADROOM),
         ("flat", rough_game, 0),
     ):
         runs = [tune(game(np.random.default_rng(seed), headroom), seed) for seed in range(seeds)]
         figures[name] = {
             "recovered": round(float(np.median([run.gain for run in runs])) / HEADROOM, 3),
-            "any_moved": float(np.mean([any(run.moved) for run in runs])),
+            "moved_on_noise": float(np.mean([run.moved_on_noise for run in runs])),
             "gain_shown": float(np.mean([run.gain_shown for run in runs])),
             "covered": round(float(np.mean([each for run in runs for each in run.covered])), 3),
         }

@@ -74,6 +74,8 @@ def findings(study: Study, outcomes: Sequence[Outcome]) -> dict[str, Any]:
         winner = values_at(
             study.axes, winning_levels(study.axes, overall.curves, [own.curves for own in each.values()])
         )
+    for name, value in winner.items():
+        effects[name]["shown"] |= value != effects[name]["start"]
     ours, theirs = summed(each.our_mishaps for each in outcomes), summed(each.their_mishaps for each in outcomes)
     return {
         "version": REPORT_VERSION,

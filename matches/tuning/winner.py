@@ -9,6 +9,7 @@ from matches.tuning.model import Curve
 from matches.tuning.space import Axis
 
 FALSE_MOVES = 0.05  # the expected share, among the parameters that are moved, of those that gain nothing
+LARGEST_P_VALUE = 0.2  # however many other parameters have gained
 NOISE_SAMPLES = 20_000
 
 
@@ -41,7 +42,8 @@ def discoveries(p_values: Sequence[float]) -> set[int]:
     """
     found: set[int] = set()
     for rank, index in enumerate(np.argsort(p_values).tolist(), start=1):
-        if p_values[index] > rank * FALSE_MOVES / (len(p_values) + 1 - rank * (1 - FALSE_MOVES)):
+        bar = rank * FALSE_MOVES / (len(p_values) + 1 - rank * (1 - FALSE_MOVES))
+        if p_values[index] > min(bar, LARGEST_P_VALUE):
             break
         found.add(index)
     return found
@@ -54,7 +56,6 @@ def winning_levels(
     gaining = discoveries(list(map(chance_on_noise, curves)))
     levels = [axis.start for axis in axes]
     for index in gaining:
-        if shows_effect(curve := curves[index]):
-            harmful = np.any([each[index].elo < -Z_95 * each[index].errors for each in [curves, *by_opponent]], axis=0)
-            levels[index] = int(np.argmax(np.where(harmful, -np.inf, curve.elo)))
+        harmful = np.any([each[index].elo < -Z_95 * each[index].errors for each in [curves, *by_opponent]], axis=0)
+        levels[index] = int(np.argmax(np.where(harmful, -np.inf, curves[index].elo)))
     return levels

@@ -124,7 +124,13 @@ def test_a_switch_alone_gets_the_elo_of_its_score_and_a_draw_is_half_a_win():
 
 
 @pytest.mark.parametrize(
-    ("p_values", "found"), [([0.02, 0.5, 0.6], set()), ([0.5, 0.01, 0.6], {1}), ([0.04, 0.01, 0.1], {0, 1, 2})]
+    ("p_values", "found"),
+    [
+        ([0.02, 0.5, 0.6], set()),
+        ([0.5, 0.01, 0.6], {1}),
+        ([0.04, 0.01, 0.1], {0, 1, 2}),
+        ([0] * 20 + [0.3], set(range(20))),
+    ],
 )
 def test_each_discovery_lowers_the_bar_for_the_next(p_values, found):
     assert discoveries(p_values) == found
