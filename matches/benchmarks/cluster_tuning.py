@@ -22,7 +22,7 @@ from matches.tuning.study import play_games
 from matches.workers.jobs import Job
 from matches.workers.venue import Venue
 
-SHORTEST_SECONDS, LONGEST_SECONDS = 1, 7  # as real games at the default budget
+SHORTEST_SECONDS, LONGEST_SECONDS = 1, 7  # as real games at 200 rollouts a turn
 GAMES_A_WORKER = 25
 
 

@@ -52,7 +52,7 @@ class Plan(BaseModel):
     settings: list[Name] | None = None
     values: Annotated[dict[Name, Values], AfterValidator(_valid_values)] = {}
     opponents: list[str] = Field(default=[SELF_PLAY], min_length=1, max_length=32)
-    seconds_per_turn: float = Field(default=0.1, gt=0, le=30)
+    seconds_per_turn: float = Field(default=0.2, gt=0, le=30)
     rollouts_per_turn: int | None = Field(default=None, ge=1)
     turn_limit: int = Field(default=100, ge=1)
     adjudicate: bool = True

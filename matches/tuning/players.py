@@ -23,7 +23,7 @@ from matches.workers.jobs import Job
 from tree_builder.files import replacing
 
 # For the first estimate of a study's length: the plies of a game, and what a turn takes beyond its budget.
-USUAL_PLIES, SECONDS_BESIDE_THE_BUDGET = 60, 0.005
+USUAL_PLIES, SECONDS_BESIDE_THE_BUDGET = 75, 0.005
 
 
 def _portable(settings: Mapping[str, Any]) -> dict[str, Any]:

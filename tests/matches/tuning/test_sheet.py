@@ -29,7 +29,7 @@ def test_the_text_says_what_moved_what_did_not_and_what_went_wrong(found):
 
 def test_a_study_that_was_stopped_before_its_first_game_says_so():
     text = as_text(*study_sheet(findings(study_of(AXES), [])))
-    assert "the defaults stand" in text and "0 games at 0.1 s a turn" in text
+    assert "the defaults stand" in text and "0 games at 0.2 s a turn" in text
 
 
 @pytest.mark.parametrize(
