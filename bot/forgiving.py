@@ -1,7 +1,8 @@
 """An opponent that cannot raise: where the real model fails, they are taken to move at random and give nothing away."""
 
+import functools
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
@@ -11,7 +12,6 @@ from tree_builder.deadline import Deadline
 from tree_builder.opponent import Forecast, MoveChances, Opponent, Outlook, Swing
 from tree_builder.rules.move_lists import Choices, list_choices
 from tree_builder.rules.moves import Move
-from tree_builder.rules.senses import INNER_SQUARES
 
 logger = logging.getLogger(__name__)
 
@@ -44,24 +44,19 @@ class _Guard:
 class _Moves(NamedTuple):
     """Meets MoveChances."""
 
-    names: tuple[str, ...]
-    shares: np.ndarray
-    joint: Callable[[np.ndarray, Choices], np.ndarray]
+    shares: Mapping[str, float]
+    next_shares: Callable[[np.ndarray], np.ndarray]
+    by_type: Callable[[np.ndarray, Choices], np.ndarray]
 
 
-def _uniform(moves: MoveChances) -> _Moves:
-    """Each model keeps its share, so that none is credited with the moves."""
-
-    def joint(boards: np.ndarray, choices: Choices) -> np.ndarray:
-        counts = np.diff(choices.offsets)
-        return np.outer(np.repeat(1 / counts, counts), moves.shares)
-
-    return _Moves(moves.names, moves.shares, joint)
+def _uniform(types: int, boards: np.ndarray, choices: Choices) -> np.ndarray:
+    counts = np.diff(choices.offsets)
+    return np.outer(np.repeat(1 / counts, counts), np.ones(types))
 
 
 def _nothing_to_win(board: np.void, deadline: Deadline) -> Outlook | None:
-    moves, senses = list_choices(np.array([board])).moves, len(INNER_SQUARES)
-    return Outlook(moves, np.zeros(len(moves)), np.zeros(len(moves)), np.full((len(moves), senses), 1 / senses))
+    moves = list_choices(np.array([board])).moves
+    return Outlook(moves, np.zeros(len(moves)))
 
 
 class ForgivingOpponent(NamedTuple):
@@ -75,17 +70,18 @@ class ForgivingOpponent(NamedTuple):
         return self.model.moves
 
     def foresee(self, deadline: Deadline) -> Forecast:
-        guard, uniform = _Guard(), _uniform(self.moves)
+        guard, shares = _Guard(), self.moves.shares
+        uniform = _Moves(shares, self.moves.next_shares, functools.partial(_uniform, len(shares)))
         plain = Forecast(uniform, uniform, lambda *_: self.first)
-        last_move, later_moves, observe, sight, swing = guard(self.model.foresee, lambda deadline: plain)(deadline)
+        forecast = guard(self.model.foresee, lambda deadline: plain)(deadline)
 
         def observe_or_restart(before: Candidates, taken: Move) -> Opponent:
-            return self._replace(model=guard(observe, plain.observe)(before, taken))
+            return self._replace(model=guard(forecast.observe, plain.observe)(before, taken))
 
-        return Forecast(
-            last_move=uniform._replace(joint=guard(last_move.joint, uniform.joint)),
-            later_moves=uniform._replace(joint=guard(later_moves.joint, uniform.joint)),
+        return forecast._replace(
+            last_move=uniform._replace(by_type=guard(forecast.last_move.by_type, uniform.by_type)),
+            later_moves=uniform._replace(by_type=guard(forecast.later_moves.by_type, uniform.by_type)),
             observe=observe_or_restart,
-            sight=sight and sight._replace(outlook=guard(sight.outlook, _nothing_to_win)),
-            swing=swing and guard(swing, lambda *_: Swing(0.0, 0.0)),
+            outlook=forecast.outlook and guard(forecast.outlook, _nothing_to_win),
+            swing=forecast.swing and guard(forecast.swing, lambda *_: Swing(0.0, 0.0)),
         )

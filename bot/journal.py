@@ -57,11 +57,8 @@ class Journal:
         self._turn, self._observed = None, Observations(lost=_named(driver.lost))
         self._flag = Deadline.after(seconds_left - seconds)
         if self._is_open:
-            moves, sight = driver.forecast.later_moves, driver.forecast.sight
-            minds = sight.minds if sight else {}
             self._turn = TurnRecord(
-                mixture=dict(zip(moves.names, moves.shares.round(4).tolist(), strict=True)),
-                minds={name: round(share, 4) for name, share in minds.items()},
+                mixture={name: round(share, 4) for name, share in driver.forecast.later_moves.shares.items()},
                 observed=self._observed,
                 sense=describe_choice(driver.belief, decision, True, seconds, seconds_left),
             )

@@ -81,7 +81,7 @@ def assemble(settings: Settings, board: chess.Board, color: chess.Color, seed: i
     belief = Belief(
         board,
         color,
-        len(opponent.moves.names),
+        len(opponent.moves.shares),
         Limits(board_limit(settings), settings.modelled_boards, settings.tuning),
         random,
     )

@@ -192,7 +192,7 @@ class Settings(BaseModel):
         default=[3, 6, 9, 12, 15, 18, 21], description="The search depth of each rung of rollouts."
     )
     model_trust: Annotated[float, Tunable(0, 1)] = Field(
-        default=0.4, ge=0, le=1, description="How far rollouts expect the model's reply, not the best."
+        default=0.4, ge=0, le=1, description="How far to count on the expected loss of their reply."
     )
     self_play_share: Annotated[float, Tunable(0, 0.7)] = Field(
         default=0.3, ge=0, lt=1, description="The most of a budget for working out how they would sense and reply."

@@ -39,27 +39,18 @@ PARAMETERS: dict[str, Parameter] = {
 }
 
 _OPPONENT_MODEL = {
-    "deceptive_model": Mechanism("A move model that prefers moves which we would miss", "deceptive_share", 0.0),
-    "their_tricks": Mechanism("Working out what their moves would win unseen", "solve_their_tricks", False),
-    "deep_features": Mechanism("Move features from a search and from their solved turn", "deep_features", False),
+    "defence": Mechanism("Expecting the moves that we would miss", "defence", False),
+    "wary_opponent": Mechanism("They may expect the moves that they would miss", "expected_deceptive_share", 0.0),
+    "their_board": Mechanism("Their move is judged on the boards that they believe in", "believed_boards", 0),
+    "deep_features": Mechanism("Move features from a search and from their solved turn", "deep_feature_depth", 0),
     "opening_features": Mechanism("Move features for the very opening position", "opening_features", False),
     "last_move_features": Mechanism("Move features that rest on each side's last move", "last_move_features", False),
-    "attacker_model": Mechanism("A move model that goes for the king", "attacker_prior", 0.0),
-    "passive_model": Mechanism("A move model that passes", "passive_prior", 0.0),
-    "mixture_adaptation": Mechanism("The move models' shares follow the evidence", "mixture_learning_rate", 0.0),
     "opponent_belief": Mechanism("Their doubt about our pieces lasts from turn to turn", "opponent_belief_size", 0),
     "several_solved_boards": Mechanism("Their turn is solved on more than our likeliest board", "solved_boards", 1),
-    "cautious_opponent": Mechanism("Their turn is also solved for one who fears the worst", "cautious_opponent", False),
-    "sensing_policies": Mechanism("Their sense is predicted, and not taken to be random", "sensing_sharpness", 0.0),
-    "type_adaptation": Mechanism("The opponent types' shares follow the evidence", "type_learning_rate", 0.0),
-    "watchful_type": Mechanism("An opponent type that sees nearly every trick", "watchful_type_prior", 0.0),
-    "fitted_trust": Mechanism("Each type's own trust in the predicted losses of a reply", "fitted_trust", False),
-    "trust_after_checks": Mechanism("A separate trust for replies to a check", "trust_after_checks", False),
-    "prior_reply_loss": Mechanism("Counting on what the move models' replies lose", "prior_loss_weight", 0.0),
+    "type_adaptation": Mechanism("The opponent types' shares follow the evidence", "type_memory", 0.0),
 }
 _PLANNER = {
     "self_play": Mechanism("Counting on what their planned sense and reply lose", "self_play_share", 0.0),
-    "model_trust": Mechanism("Counting on any reply but the best", "model_trust", 0.0),
     "residual": Mechanism("The network's value for what goes unseen", "residual_scale", 0.0),
     "danger_share": Mechanism("A least weight for boards with our king in check", "danger_share", 0.0),
     "check_flattening": Mechanism("That weight is spread towards the unlikely checks", "check_flattening", 1.0),

@@ -36,7 +36,7 @@ def _kind(board: Board, move: Move, after: Board) -> int:
 
 
 @kernel
-def _kinds(boards: np.ndarray, choices: Choices) -> np.ndarray:
+def attack_kinds(boards: np.ndarray, choices: Choices) -> np.ndarray:
     kinds, scratch = np.empty(len(choices.moves), np.int64), np.empty(1, boards.dtype)
     for index in range(len(boards)):
         for choice in range(choices.offsets[index], choices.offsets[index + 1]):
@@ -60,4 +60,4 @@ class Attacker:
         )
 
     def probabilities(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        return self._odds[_kinds(boards, choices)]
+        return self._odds[attack_kinds(boards, choices)]

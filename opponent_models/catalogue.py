@@ -7,16 +7,16 @@ from pathlib import Path
 
 from opponent_models.attacker import Attacker
 from opponent_models.fitted import Fitted
-from opponent_models.mixture import Mixture, ModelError, alone
 from opponent_models.model_file import Fit, load_fit, shipped_fit
+from opponent_models.move_policy import MovePolicy
 from opponent_models.passive import Passive
 from opponent_models.planning.lookahead import Lookahead
-from opponent_models.planning.minds import MindMixture
 from opponent_models.planning.mirror import Mirror
 from opponent_models.planning.opponent import PlanningOpponent
-from opponent_models.planning.reply import Replier
+from opponent_models.planning.solved_turn import TurnSolver
 from opponent_models.planning.solver import Solver
-from opponent_models.planning.study import Student
+from opponent_models.player_types import Types
+from opponent_models.single import ModelError, Single
 from opponent_models.softmax import Softmax
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from opponent_models.uniform import Uniform
@@ -30,6 +30,11 @@ BUILT_IN = (MIXTURE, "softmax", "fitted", "uniform", "attacker", "passive")
 
 def is_model_file(name: str) -> bool:
     return name.lower().endswith(".npz")
+
+
+def is_fitted(name: str) -> bool:
+    """Whether the model of that name rests on a fit, and so also says how the opponent senses and plans."""
+    return name in (MIXTURE, "fitted") or is_model_file(name)
 
 
 def _user_class(name: str) -> Callable[[], OpponentModel]:
@@ -57,42 +62,19 @@ def check_model_name(name: str) -> str:
 
 
 def fit_named(name: str) -> Fit:
-    """The one in that file, or for any other name the shipped one."""
-    return load_fit(Path(name)) if is_model_file(name) else shipped_fit()
+    """The one in that file, or else the shipped one. Under the name `fitted`, its prior policy alone moves."""
+    fit = load_fit(Path(name)) if is_model_file(name) else shipped_fit()
+    return fit._replace(types=fit.types.without_style()) if name == "fitted" else fit
 
 
-def habits(evaluator: Evaluator, tuning: ModelTuning = MODEL_TUNING) -> Mixture:
-    """What a bot is taken to expect of its opponent."""
-    priors = {"fitted": 1 - tuning.expected_random_share, "uniform": tuning.expected_random_share}
-    return Mixture({"fitted": Fitted(evaluator, shipped_fit().moves, tuning), "uniform": Uniform()}, priors)
+def turn_solver(evaluator: Evaluator, types: Types, tuning: ModelTuning = MODEL_TUNING) -> TurnSolver:
+    """Whatever was fitted, each side is taken to expect the shipped prior policy of the other."""
+    return TurnSolver(evaluator, Fitted(evaluator, shipped_fit().moves, tuning), types, tuning)
 
 
-def _plain_models(tuning: ModelTuning) -> dict[str, OpponentModel]:
-    return {"uniform": Uniform(), "attacker": Attacker(tuning), "passive": Passive()}
-
-
-def planning_opponent(
-    fit: Fit, evaluator: Evaluator, mixed: bool, defence: bool, foreseen: int, tuning: ModelTuning = MODEL_TUNING
-) -> PlanningOpponent:
-    """Before its first move. Unless `mixed`, the fit stands alone. Its turn is worked out on `foreseen` boards."""
-    fitted = Fitted(evaluator, fit.moves, tuning)
-    models = {"fitted": fitted, **(_plain_models(tuning) if mixed else {})}
-    priors = {
-        "fitted": tuning.fitted_prior,
-        "uniform": tuning.uniform_prior,
-        "attacker": tuning.attacker_prior,
-        "passive": tuning.passive_prior,
-    }
-    if mixed and defence and tuning.deceptive_share:
-        models["sly"], priors["sly"] = fitted, tuning.deceptive_share * priors["fitted"]
-        priors["fitted"] -= priors["sly"]
-    minds, usual = MindMixture(fit.minds, tuning), habits(evaluator, tuning)
-    return PlanningOpponent(
-        Replier(evaluator, fitted, minds, foreseen, tuning),
-        Lookahead(evaluator, usual, tuning),
-        Mixture(models, priors, tuning.mixture_learning_rate),
-        Solver(Student(evaluator, usual, minds.minds, tuning), Mirror(), minds.priors),
-    )
+def move_policy(fit: Fit, evaluator: Evaluator, tuning: ModelTuning = MODEL_TUNING) -> MovePolicy:
+    """Before the first move."""
+    return MovePolicy(evaluator, Fitted(evaluator, fit.moves, tuning), fit.types, tuning.type_memory, fit.types.priors)
 
 
 def load_opponent(
@@ -103,9 +85,16 @@ def load_opponent(
     foreseen: int = MODEL_TUNING.solved_boards,
     tuning: ModelTuning = MODEL_TUNING,
 ) -> Opponent:
-    """An opponent before its first move. A single model is a mixture of one; a file stands in for the shipped fit."""
-    if name in (MIXTURE, "fitted") or is_model_file(name):
-        return planning_opponent(fit_named(name), evaluator, name != "fitted", defence, foreseen, tuning)
-    simple = _plain_models(tuning) | {"softmax": Softmax(evaluator, temperature, tuning)}
-    moves = alone(name, simple.get(name) or _user_class(name)())
-    return UnplannedOpponent(moves, Lookahead(evaluator, habits(evaluator, tuning), tuning))
+    """An opponent before its first move. Its reply to each of our moves is worked out on `foreseen` boards at most."""
+    fit = fit_named(name)
+    turns = turn_solver(evaluator, fit.types, tuning)
+    if is_fitted(name):
+        solver = Solver(turns, Mirror(), fit.types.priors)
+        return PlanningOpponent(move_policy(fit, evaluator, tuning), solver, foreseen, defence)
+    simple: dict[str, OpponentModel] = {
+        "uniform": Uniform(),
+        "attacker": Attacker(tuning),
+        "passive": Passive(),
+        "softmax": Softmax(evaluator, temperature, tuning),
+    }
+    return UnplannedOpponent(Single(name, simple.get(name) or _user_class(name)()), evaluator, Lookahead(turns))

@@ -15,8 +15,8 @@ INSIGHT_SHAPES = {
     "deep shortfall": (_FINE,),
     "deep shortfall, quick shortfall": (_ROUGH, _ROUGH),
     "place by deep score": (PLACES,),
-    "chance under a planner that trusts its belief": (_CHANCE,),
-    "chance under a planner that fears the worst": (_CHANCE,),
+    "chance under the naive plan": (_CHANCE,),
+    "chance under the wary plan": (_CHANCE,),
     "the greater chance, deep shortfall": (_CHANCE, _ROUGH),
     "chance that the last move went unseen, deep shortfall": (_UNSEEN, _ROUGH),
 }
@@ -26,7 +26,7 @@ class Insight(NamedTuple):
     """About one board, with an element for each of its choices."""
 
     scores: np.ndarray  # from a search
-    chances: np.ndarray  # (tempers, moves): under the mover's planned policy
+    chances: np.ndarray  # (LEVELS, moves): under the mover's planned policy
     unseen: float  # the chance that the mover does not know of the other side's last move
 
 
@@ -36,8 +36,8 @@ def describe_by_insight(quick_scores: np.ndarray, insight: Insight) -> np.ndarra
     fine = np.digitize(scores.max() - scores, SHORTFALLS)
     deep, quick = np.digitize([scores.max() - scores, quick_scores.max() - quick_scores], ROUGH_SHORTFALLS)
     place = np.minimum((scores > scores[:, np.newaxis]).sum(axis=1), PLACES - 1)
-    trusting, fearful = np.digitize(insight.chances, CHANCES)
-    greater, unseen = np.maximum(trusting, fearful), np.digitize(insight.unseen, UNSEEN)
+    naive, wary = np.digitize(insight.chances, CHANCES)
+    greater, unseen = np.maximum(naive, wary), np.digitize(insight.unseen, UNSEEN)
     return np.column_stack(
-        [fine, deep * _ROUGH + quick, place, trusting, fearful, greater * _ROUGH + deep, unseen * _ROUGH + deep]
+        [fine, deep * _ROUGH + quick, place, naive, wary, greater * _ROUGH + deep, unseen * _ROUGH + deep]
     )

@@ -1,8 +1,8 @@
-"""A fitted opponent on disk: an `.npz` file with `version`, the arrays of a Model and those of its Minds.
+"""A fitted opponent on disk: an `.npz` file with `version`, the arrays of a Model and those of its Types.
 
-Version 3 had one trust for quiet moves and checks. Version 2 had no minds and no insight traits, and version 1 no
-hidden units or opening traits either. Missing weights are read as zeros, which add nothing to any move, and missing
-minds are the shipped ones.
+Versions 3 and 4 had three ways of sensing, each with a trust and no style. Version 2 had none of those and no insight
+traits, and version 1 no hidden units or opening traits either. Missing weights are read as zeros, which add nothing
+to any move.
 """
 
 import functools
@@ -12,50 +12,72 @@ from typing import NamedTuple
 import numpy as np
 
 from opponent_models.fitted import Model, blank_model
-from opponent_models.mixture import ModelError
-from opponent_models.planning.minds import KINDS_OF_MOVE, Minds, blank_minds
+from opponent_models.player_types import MOST_TYPES, Types, blank_types
+from opponent_models.single import ModelError
+from opponent_models.style import LEVELS
 from opponent_models.traits import FIRST_INSIGHT_TRAIT, GENERAL_TRAITS, TRAITS
 from tree_builder.files import read_arrays, replacing
 
-MODEL_VERSION = 4
+MODEL_VERSION = 5
 SHIPPED_MODEL = Path(__file__).with_name("ladder.npz")
 _PLAIN = np.arange(FIRST_INSIGHT_TRAIT)
 # The rows of today's arrays that older files hold.
-_OLD_ROWS = {
+_OLD_ROWS: dict[int, dict[str, np.ndarray | slice]] = {
     1: {"weights": _PLAIN},
     2: {"weights": np.concatenate([_PLAIN, np.arange(GENERAL_TRAITS, TRAITS)]), "hidden": _PLAIN},
 }
+_OLD_TYPES, _OLD_SHARE = 3, 0.55
+_OLD_TRUST = {3: (_OLD_TYPES, 1 + LEVELS), 4: (2, _OLD_TYPES, 1 + LEVELS)}  # its shape
 
 
 class Fit(NamedTuple):
     moves: Model
-    minds: Minds
+    types: Types
 
 
 def blank_fit() -> Fit:
     """One that senses and moves at random."""
-    return Fit(blank_model(), blank_minds())
+    return Fit(blank_model(), blank_types())
 
 
 def save_fit(fit: Fit, path: Path) -> None:
     with replacing(path) as file:
-        np.savez_compressed(file, version=MODEL_VERSION, **fit.moves._asdict(), **fit.minds._asdict())
+        np.savez_compressed(file, version=MODEL_VERSION, **fit.moves._asdict(), **fit.types._asdict())
+
+
+def _beside_the_shipped(stored: dict[str, np.ndarray]) -> Types:
+    """The ways of sensing of version 3 or 4, as types that move by the prior policy. They keep the share they had."""
+    trust = stored["trust"].reshape(-1, _OLD_TYPES, 1 + LEVELS)[0, :, 1:]  # after a quiet move, in the two plans
+    own = blank_types(_OLD_TYPES)._replace(priors=_OLD_SHARE * stored["priors"], senses=stored["senses"], trust=trust)
+    shipped = shipped_fit().types._replace(priors=(1 - _OLD_SHARE) * shipped_fit().types.priors)
+    return Types(*map(np.concatenate, zip(own, shipped, strict=True)))
 
 
 def load_fit(path: Path) -> Fit:
-    stored, fit = read_arrays(path, MODEL_VERSION, "`barreleye fit`", ModelError), blank_fit()
-    if stored["version"] == 3 and "trust" in stored:
-        stored["trust"] = np.stack([stored["trust"]] * KINDS_OF_MOVE)
-    parts, old = fit.moves._asdict() | fit.minds._asdict(), _OLD_ROWS.get(int(stored["version"]))
+    stored = read_arrays(path, MODEL_VERSION, "`barreleye fit`", ModelError)
+    version, moves = int(stored["version"]), blank_model()
     damaged = ModelError(f"{path} is damaged, or was not made by `barreleye fit`")
-    for name, rows in (old or {name: np.arange(len(part)) for name, part in parts.items()}).items():
+
+    def checked(name: str, shape: tuple[int, ...]) -> np.ndarray:
         array = stored.get(name, np.empty(0))
-        if array.shape != parts[name][rows].shape or array.dtype != np.float32 or not np.isfinite(array).all():
+        if array.shape != shape or array.dtype != np.float32 or not np.isfinite(array).all():
             raise damaged
-        parts[name][rows] = array
-    if (fit.minds.trust < 0).any() or (fit.minds.priors < 0).any() or not np.isclose(fit.minds.priors.sum(), 1):
+        return array
+
+    parts = moves._asdict()
+    for name, rows in _OLD_ROWS.get(version, dict.fromkeys(parts, slice(None))).items():
+        parts[name][rows] = checked(name, parts[name][rows].shape)
+    if version in _OLD_ROWS:
+        return Fit(moves, shipped_fit().types)
+    count = _OLD_TYPES if version in _OLD_TRUST else min(max(stored.get("priors", np.empty(0)).size, 1), MOST_TYPES)
+    shapes = {name: array.shape for name, array in blank_types(count)._asdict().items()}
+    if version in _OLD_TRUST:
+        shapes = {"priors": shapes["priors"], "senses": shapes["senses"], "trust": _OLD_TRUST[version]}
+    arrays = {name: checked(name, shape) for name, shape in shapes.items()}
+    is_negative = any((array < 0).any() for name, array in arrays.items() if name not in ("senses", "styles"))
+    if is_negative or not np.isclose(arrays["priors"].sum(), 1):
         raise damaged
-    return fit._replace(minds=shipped_fit().minds) if old else fit
+    return Fit(moves, _beside_the_shipped(arrays) if version in _OLD_TRUST else Types(**arrays))
 
 
 @functools.cache

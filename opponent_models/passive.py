@@ -7,7 +7,7 @@ from tree_builder.rules.moves import PASS
 
 
 class Passive:
-    """Always passes. In a mixture its share is the rate at which the opponent passes or its requests fail."""
+    """Always passes, or makes a request that fails."""
 
     def probabilities(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         return choices.moves == PASS

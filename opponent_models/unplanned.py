@@ -1,25 +1,46 @@
-"""An opponent that is taken to move on the true board, so that there is nothing to work out about its turn."""
+"""An opponent that is taken to move on the true board, so that it has no belief and no sense to work out."""
 
 import functools
 from typing import NamedTuple
 
-from opponent_models.mixture import Mixture
+import numpy as np
+
 from opponent_models.planning.lookahead import Lookahead
-from tree_builder.belief.candidates import Candidates
+from opponent_models.single import Single
+from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
-from tree_builder.opponent import Forecast
-from tree_builder.rules.moves import Move
+from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.evaluation.values import to_values
+from tree_builder.opponent import USUAL_TRUST, Forecast, Outlook, mean_chances
+from tree_builder.rules.board import BOARD, KING
+from tree_builder.rules.move_lists import list_choices
 
 
 class UnplannedOpponent(NamedTuple):
-    """Meets Opponent."""
+    """Meets Opponent. Without an evaluator it serves the belief alone."""
 
-    moves: Mixture
+    moves: Single
+    evaluator: Evaluator | None = None
     lookahead: Lookahead | None = None
 
     def foresee(self, deadline: Deadline) -> Forecast:
-        swing = functools.partial(self.lookahead.swing, self.moves, None) if self.lookahead else None
-        return Forecast(self.moves, self.moves, self._observe, swing=swing)
+        return Forecast(
+            last_move=self.moves,
+            later_moves=self.moves,
+            observe=lambda before, taken: self,
+            outlook=functools.partial(self._outlook, self.evaluator) if self.evaluator else None,
+            swing=functools.partial(self.lookahead.swing, self.moves, None) if self.lookahead else None,
+        )
 
-    def _observe(self, before: Candidates, taken: Move) -> "UnplannedOpponent":
-        return self._replace(moves=self.moves.following(before))
+    def _outlook(self, evaluator: Evaluator, board: np.void, deadline: Deadline) -> Outlook | None:
+        """The model was never checked against real replies, so only a part of what its replies lose is counted."""
+        if deadline.passed():
+            return None
+        moves = list_choices(before := np.array([board], BOARD)).moves
+        made, losses = played(before, moves), np.zeros(len(moves))
+        goes_on = np.bitwise_count(made["pieces"][:, KING]) == 2
+        choices = list_choices(boards := made[goes_on])
+        values, starts = to_values(evaluator.quick_scores(boards, choices), evaluator.value_scale), choices.offsets[:-1]
+        expected = np.add.reduceat(values * mean_chances(self.moves, boards, choices), starts)
+        losses[goes_on] = np.maximum(1 - expected / np.maximum.reduceat(values, starts), 0)
+        return Outlook(moves, USUAL_TRUST * losses)

@@ -10,6 +10,8 @@ from reconchess import LocalGame, Player, play_local_game
 from bot.budget import Budget
 from bot.parts import assemble
 from bot.settings import Settings
+from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.solver import Solver
 from tree_builder.belief.candidates import Candidates
 from tree_builder.deadline import NEVER
 from tree_builder.rules.convert import pack_boards
@@ -19,14 +21,14 @@ chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 
 def quick_settings(**changes):
-    """A small work budget, a seed, and no fallback to hide an error."""
-    return Settings(**{"rollouts_per_turn": 60, "seed": 1, "fallback": False, "max_boards": 20_000, **changes})
+    """The least work budget at which the whole opponent model runs, a seed, and no fallback to hide an error."""
+    return Settings(**{"rollouts_per_turn": 100, "seed": 1, "fallback": False, "max_boards": 20_000, **changes})
 
 
-def candidates_of(fens, weights=None, models=4):
+def candidates_of(fens, weights=None, types=1):
     weights = np.ones(len(fens)) if weights is None else np.array(weights, float)
     boards = pack_boards(map(chess.Board, fens))
-    return Candidates(boards, weights / weights.sum(), np.zeros((len(fens), models), np.float32))
+    return Candidates(boards, weights / weights.sum(), np.zeros((len(fens), types), np.float32))
 
 
 class SeededRandom(Player):
@@ -57,6 +59,10 @@ def first_move(fen, rollouts, seed=0, **changes):
     return planner.choose_move(belief.candidates, Budget(rollouts))
 
 
-def with_mind(opponent, name):
-    """A PlanningOpponent that is sure to have that mind."""
-    return opponent._replace(solver=opponent.solver.reweighed(opponent.replier.minds.only(name)))
+def of_types(opponent, **parameters):
+    """A PlanningOpponent of whom every type has those parameters."""
+    turns = opponent.solver.turns
+    changes = {name: np.full_like(getattr(turns.types, name), value) for name, value in parameters.items()}
+    return opponent._replace(
+        solver=Solver(turns._replace(types=turns.types._replace(**changes)), Mirror(), turns.types.priors)
+    )

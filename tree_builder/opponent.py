@@ -14,6 +14,9 @@ from tree_builder.deadline import Deadline
 from tree_builder.rules.move_lists import Choices
 from tree_builder.rules.moves import Move
 
+# The setting `model_trust` at which an Outlook's losses are counted as they are.
+USUAL_TRUST = 0.4
+
 
 class OpponentModel(Protocol):
     """One idea of how the opponent moves. This is the interface that a user's model meets."""
@@ -26,40 +29,37 @@ class OpponentModel(Protocol):
 
 
 class MoveChances(Protocol):
-    """A mixture of such models."""
+    """How each of a few types of opponent moves."""
 
     @property
-    def names(self) -> tuple[str, ...]: ...
+    def shares(self) -> Mapping[str, float]:
+        """By type, in order: its chance on the evidence so far."""
 
-    @property
-    def shares(self) -> np.ndarray:
-        """(models,), summing to 1."""
+    def next_shares(self, types: np.ndarray) -> np.ndarray:
+        """(..., types): from the chance that each type made the last move to the chance that it makes the next.
 
-    def joint(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        """(moves, models): the probability that the opponent acts as that model and takes that move."""
+        A row of zeros says that no move has been made yet.
+        """
+
+    def by_type(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
+        """float64, (moves, types): the chance that an opponent of that type takes that move."""
+
+
+def mean_chances(opponent: MoveChances, boards: np.ndarray, choices: Choices) -> np.ndarray:
+    """Of each move, whatever the opponent's type."""
+    return opponent.by_type(boards, choices) @ np.array(list(opponent.shares.values()))
 
 
 class Outlook(NamedTuple):
-    """How the opponent would meet each move that can be taken on one board. A gain is a share of the way to a win."""
+    """How the opponent would meet each move that can be taken on one board. A model without senses has only losses."""
 
     moves: np.ndarray
-    gains: np.ndarray  # (moves,): what their planned reply gives away for not knowing the board
-    unseen: np.ndarray  # (moves,): the chance that neither a capture nor their sense tells them of it
-    looks: np.ndarray  # (moves, INNER_SQUARES): the chance of each sense of theirs
+    losses: np.ndarray  # (moves,): the share of its best value that their reply is expected to give away
+    unseen: np.ndarray | None = None  # (moves,): the chance that neither a capture nor their sense tells them of it
+    looks: np.ndarray | None = None  # (moves, INNER_SQUARES): the chance of each sense of theirs
 
 
-class Sight(NamedTuple):
-    """What the opponent can know, and what it does with that."""
-
-    minds: Mapping[str, float]
-    """The share of each way of sensing."""
-    carelessness: np.ndarray
-    """After a quiet move, and after a check: how much of what the move models' replies give away is really given.
-    That comes beside an Outlook's gain."""
-    equality: float
-    """The chance that they plan as well as we do. Most bots do not."""
-    outlook: Callable[[np.void, Deadline], Outlook | None]
-    """For a board with us to move, worked out when it is asked for. None if the deadline came first."""
+Outlooks = Callable[[np.void, Deadline], Outlook | None]  # None if the deadline came first
 
 
 class Line(NamedTuple):
@@ -91,8 +91,10 @@ class Forecast(NamedTuple):
     """Of their replies to the moves that we plan."""
     observe: Callable[[Candidates, Move], "Opponent"]
     """Takes our move, and the boards on which it can have been made. Quick, since it is off the clock."""
-    sight: Sight | None = None
-    """None for an opponent that is taken to move on the true board."""
+    outlook: Outlooks | None = None
+    """For a board with us to move, worked out when it is asked for."""
+    weakness: float = 1.0
+    """From 0, for an opponent that plans as well as we do, to 1."""
     swing: Foresight | None = None
 
 

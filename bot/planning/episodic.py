@@ -11,7 +11,7 @@ from bot.learners.shared.lifts import Survey, lift_of
 from bot.learners.shared.tuning import LearnerTuning
 from bot.planning.progress import Progress
 from bot.planning.risk import as_chances, caution, winning_odds
-from bot.planning.unseen import habit_trust, row_rollouts, self_play
+from bot.planning.unseen import row_rollouts, self_play
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.quiet_plies import QuietPlies
@@ -75,13 +75,10 @@ class EpisodicPlanner:
     def _start_turn(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> None:
         settings = self._settings
         # Only the table of this tree is used: to find the taken move of a request, and to roll it out.
-        known = self._progress.minding_the_draw(
-            Preferences(per_bit=0, whim=0, odds=winning_odds(settings, forecast.sight))
-        )
+        known = self._progress.minding_the_draw(Preferences(per_bit=0, whim=0, odds=winning_odds(settings, forecast)))
         self._turn = TurnTree(self._evaluator, known, self._random)
-        depths, trust = settings.rollout_depths, habit_trust(settings, forecast.sight)
-        self._rollouts = Rollouts(self._turn, self._evaluator, forecast.later_moves, depths, trust)
-        self._survey = Survey(row_rollouts(settings, self_play(settings, self._turn, forecast.sight)))
+        self._rollouts = Rollouts(self._turn, self._evaluator, settings.rollout_depths)
+        self._survey = Survey(row_rollouts(settings, self_play(settings, self._turn, forecast)))
         self._payoffs: dict[int, float] = {}
         self._draw_boards(candidates, budget, None)
         self._senses = self._random.permutation(partition_boards(self._sample.boards).senses).tolist()

@@ -13,7 +13,7 @@ from bot.planning.effort import make_ladder, tree_size, worth_spending
 from bot.planning.progress import Progress
 from bot.planning.rewards import preferences
 from bot.planning.risk import as_chances, between_equals, caution, winning_odds
-from bot.planning.unseen import habit_trust, row_rollouts, self_play, with_outlook
+from bot.planning.unseen import row_rollouts, self_play, with_outlook
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.quiet_plies import QuietPlies
@@ -82,17 +82,16 @@ class TreePlanner:
 
     def _build(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> None:
         settings = self._settings
-        boards, odds = len(candidates.boards), winning_odds(settings, forecast.sight)
+        boards, odds = len(candidates.boards), winning_odds(settings, forecast)
         known = preferences(settings, boards, self._turns_played, self._progress, self._last_value, odds)
         if settings.tuning.exact_endings and self._endings.solve(candidates.boards[0], budget.deadline):
             known = known._replace(endings=self._endings)
         self._turn = TurnTree(self._evaluator, known, self._random)
         self._caution = caution(settings)
-        trust = habit_trust(settings, forecast.sight)
-        rollouts = Rollouts(self._turn, self._evaluator, forecast.later_moves, settings.rollout_depths, trust)
+        rollouts = Rollouts(self._turn, self._evaluator, settings.rollout_depths)
         learner = EvenLearner if settings.learner == "even" else SharedLearner
         threads = self._evaluator.crew.threads
-        self._self_play = self_play(settings, self._turn, forecast.sight)
+        self._self_play = self_play(settings, self._turn, forecast)
         rows = row_rollouts(settings, self._self_play)
         edges = edge_rollouts(settings, self._turn, forecast, self._random)
         ladder = make_ladder(settings, odds)

@@ -6,14 +6,13 @@ Against a weaker player a piece is worth less beside the king, so fair gambles b
 from bot.decision import Decision, Option
 from bot.settings import Settings
 from tree_builder.evaluation.odds import Calibration, with_odds
-from tree_builder.opponent import Sight
+from tree_builder.opponent import Forecast
 from tree_builder.turns.sampling import Caution
 
 
-def winning_odds(settings: Settings, sight: Sight | None) -> float:
-    """Ours, in an even position. A model without sight is one of an opponent that does not plan as we do."""
-    inequality = 1 - sight.equality if sight else 1.0
-    return 10 ** ((settings.rating_edge + settings.tuning.edge_over_weaker_types * inequality) / 400)
+def winning_odds(settings: Settings, forecast: Forecast) -> float:
+    """Ours, in an even position."""
+    return 10 ** ((settings.rating_edge + settings.tuning.edge_over_weaker_types * forecast.weakness) / 400)
 
 
 def caution(settings: Settings) -> Caution:

@@ -1,25 +1,14 @@
 """Brings what the opponent cannot see into a turn, and into the decision that comes of it."""
 
-import numpy as np
-
 from bot.decision import Decision
 from bot.learners.shared.lifts import RowRollouts
 from bot.settings import Settings
-from tree_builder.opponent import Sight
+from tree_builder.opponent import USUAL_TRUST, Forecast
 from tree_builder.rules.senses import INNER_SQUARES
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.self_play import SelfPlay
 
 LEAST_LOOK_REPORTED = 0.005
-# The default `model_trust` is what suits a model that was never checked against real replies. Where minds have
-# measured how far to trust each source, it stands for just that.
-USUAL_TRUST = 0.4
-
-
-def habit_trust(settings: Settings, sight: Sight | None) -> float | np.ndarray:
-    """The share of what the move models' replies give away that a rollout counts on."""
-    trust = settings.model_trust * settings.tuning.prior_loss_weight
-    return np.minimum(trust / USUAL_TRUST * sight.carelessness if sight else trust, 1.0)
 
 
 def gain_trust(settings: Settings) -> float:
@@ -27,10 +16,10 @@ def gain_trust(settings: Settings) -> float:
     return settings.model_trust / USUAL_TRUST if settings.self_play_share else 0.0
 
 
-def self_play(settings: Settings, turn: TurnTree, sight: Sight | None) -> SelfPlay | None:
-    if not (sight and gain_trust(settings)):
+def self_play(settings: Settings, turn: TurnTree, forecast: Forecast) -> SelfPlay | None:
+    if not (forecast.outlook and gain_trust(settings)):
         return None
-    return SelfPlay(turn, sight, gain_trust(settings), settings.largest_gamble)
+    return SelfPlay(turn, forecast.outlook, gain_trust(settings), settings.largest_gamble)
 
 
 def row_rollouts(settings: Settings, play: SelfPlay | None) -> RowRollouts | None:

@@ -10,7 +10,7 @@ from bot.driver import Driver
 from tree_builder.belief.candidates import Candidates, heaviest, normalised
 from tree_builder.belief.observations import after_move, results_of
 from tree_builder.deadline import NEVER
-from tree_builder.opponent import MoveChances, Sight
+from tree_builder.opponent import MoveChances, Outlooks, mean_chances
 from tree_builder.rules.convert import unpack_move
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import Move
@@ -45,17 +45,17 @@ def expected_replies(likely: Candidates, request: Move, opponent: MoveChances) -
     if not len(boards):
         return []
     choices, weights = list_choices(boards), np.concatenate([outcome.weights for outcome in outcomes])
-    shares = opponent.joint(boards, choices).sum(axis=1) * np.repeat(weights, np.diff(choices.offsets))
+    shares = mean_chances(opponent, boards, choices) * np.repeat(weights, np.diff(choices.offsets))
     moves, places = np.unique(choices.moves, return_inverse=True)
     chances = np.bincount(places, shares)
     best = np.argsort(-chances, kind="stable")[:REPLIES_LISTED]
     return [(unpack_move(moves[place]), float(chances[place])) for place in best]
 
 
-def _unseen(likely: Candidates, request: Move, sight: Sight | None) -> float | None:
+def _unseen(likely: Candidates, request: Move, outlooks: Outlooks | None) -> float | None:
     """On the likeliest board. For a choice that was settled before the planner came to ask."""
     board = heaviest(likely, 1).boards
-    if not (sight and (outlook := sight.outlook(board[0], NEVER))):
+    if not (outlooks and (outlook := outlooks(board[0], NEVER))) or outlook.unseen is None:
         return None
     return float(outlook.unseen[np.argmax(outlook.moves == results_of(board, request)[0].taken)])
 
@@ -75,7 +75,7 @@ def ranked_moves(decision: Decision, driver: Driver) -> list[RankedMove]:
             float(each.value),
             float(each.lower),
             float(each.upper),
-            _unseen(likely, each.action, driver.forecast.sight) if each.unseen is None else each.unseen,
+            _unseen(likely, each.action, driver.forecast.outlook) if each.unseen is None else each.unseen,
             expected_replies(likely, each.action, driver.forecast.later_moves),
         )
         for each in decision.options

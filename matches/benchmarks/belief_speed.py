@@ -13,7 +13,7 @@ from reconchess.utilities import add_pawn_queen_promotion, capture_square_of_mov
 from bot.driver import Driver
 from bot.parts import assemble
 from bot.settings import Settings
-from opponent_models.mixture import alone
+from opponent_models.single import Single
 from opponent_models.uniform import Uniform
 from tree_builder.belief.candidates import Candidates, normalised, select
 from tree_builder.belief.expansion import Limits, expand
@@ -32,7 +32,7 @@ SCALING_BOARDS, SCALING_ROUNDS = (100_000, 1_000_000), 9
 
 
 def _expand(parents: Candidates, limit: int) -> Candidates:
-    opponent = alone("uniform", Uniform())
+    opponent = Single("uniform", Uniform())
     return expand(parents, NO_SQUARE, NOTHING_SEEN, opponent, Limits(limit, len(parents.boards)), NEVER).candidates
 
 
@@ -82,7 +82,7 @@ def _whole_update(parents: Candidates) -> Callable[[], object]:
     """The opponent's move, our sense and our pass, as in a game: by the default model, capped at the same size."""
     settings, truth = Settings(max_boards=len(parents.boards)), unpack_board(parents.boards[0])
     _, opponent, belief, _ = assemble(settings, truth, not truth.turn, seed=0)
-    start = parents._replace(credit=belief.candidates.credit.repeat(len(parents.boards), axis=0))
+    start = parents._replace(types=belief.candidates.types.repeat(len(parents.boards), axis=0))
     driver, seen = (
         Driver(truth, not truth.turn, belief, opponent),
         [(square, truth.piece_at(square)) for square in SENSED],

@@ -13,10 +13,12 @@ from bot.settings import Settings
 from matches.replay.following import without_fallback
 from matches.replay.players import Seat
 from matches.text import printable
-from matches.training.watching import is_fitted, watch
-from opponent_models.catalogue import fit_named
+from matches.training.evidence import moves_of, planned_losses, prior_chances, shares_before
+from matches.training.watching import watch
+from opponent_models.catalogue import fit_named, is_fitted, move_policy
 from opponent_models.model_file import Fit
 from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.opponent import mean_chances
 from tree_builder.rules.convert import pack_boards
 from tree_builder.rules.move_lists import list_choices
 
@@ -29,23 +31,26 @@ SIGNED_IN = {"png": "Software", "svg": "Creator", "pdf": "Creator"}  # by format
 class Gain(NamedTuple):
     predicted: float
     real: float
-    by_habit: float  # as the move models alone predict it
+    by_habit: float  # as the prior policy alone predict it
     check: bool  # the move that was answered gave one
 
 
 def _gains(seat: Seat, settings: Settings, fit: Fit, evaluator: Evaluator) -> Iterator[Gain]:
-    name = settings.opponent_model
-    plain = None if is_fitted(name) else make_opponent(settings, evaluator).moves
-    for reply in watch(seat.game, seat.color, fit, evaluator, mixed=name != "fitted", tuning=settings.tuning):
-        board, expected = seat.game.plies[reply.ply].board, reply.expectation
-        if not expected or board.was_into_check():
+    turns = watch(seat.game, [seat.color], fit, evaluator, settings.tuning)[seat.color]
+    opponent = make_opponent(settings, evaluator).moves
+    likelihoods = moves_of([turns], [fit.moves]).likelihoods(fit.types.styles)
+    followed = shares_before(likelihoods, move_policy(fit, evaluator, settings.tuning).next_shares)
+    for turn, shares in zip(turns, followed, strict=True):
+        if not turn.sensing or turn.could_win:
             continue
-        predicted, by_habit = reply.predicted, expected.best * expected.sources[0, 0]
-        if plain:
-            boards = pack_boards([board])
-            chances = plain.joint(boards, list_choices(boards)).sum(axis=1)
-            predicted = by_habit = expected.best * float(chances @ expected.losses)
-        yield Gain(predicted, reply.given, by_habit, reply.to_check)
+        losses = turn.moves.values.max() - turn.moves.values
+        by_habit = float(prior_chances(fit.moves, turn) @ losses)
+        [by_type] = fit.types.losses(planned_losses(fit.types, turn)[np.newaxis], np.array([turn.to_check]))
+        predicted = float(shares @ (by_type + fit.types.slips))
+        if not is_fitted(settings.opponent_model):
+            boards = pack_boards([seat.game.plies[turn.ply].board])
+            predicted = by_habit = float(mean_chances(opponent, boards, list_choices(boards)) @ losses)
+        yield Gain(predicted, turn.given, by_habit, turn.to_check)
 
 
 def gains(seats: Iterable[Seat], settings: Settings) -> list[Gain]:

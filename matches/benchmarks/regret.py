@@ -42,7 +42,7 @@ class SolvedTurn:
 
         sources, values = self._unlearned["source"], self._unlearned["value"].copy()
         open_cells = np.flatnonzero((sources == np.arange(len(sources))) & (self._unlearned["rung"] == 0))
-        roll_out = Rollouts(self.turn, parts.evaluator, parts.opponent.moves, [DEEP_DEPTH], trust=0)
+        roll_out = Rollouts(self.turn, parts.evaluator, [DEEP_DEPTH])
         for cells in np.array_split(open_cells, len(open_cells) // 1000 + 1):
             values[cells] = roll_out(cells, NEVER)
         self.deep_values = values[sources]

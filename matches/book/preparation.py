@@ -17,7 +17,7 @@ from matches.identity import FILE_SETTINGS, FILES, described, differences, file_
 from matches.outputs import WAYS_OUT, Kind
 from matches.user_settings import as_toml
 from opponent_models.catalogue import check_model_name, is_model_file
-from opponent_models.mixture import ModelError
+from opponent_models.single import ModelError
 from tree_builder.files import replacing
 
 BOOK = Kind("a book", load_book)

@@ -12,6 +12,7 @@ from bot.parts import make_evaluator
 from bot.settings import Settings
 from matches.arena.seat import Seat
 from opponent_models.catalogue import load_opponent
+from tree_builder.opponent import mean_chances
 from tree_builder.rules.convert import pack_line, unpack_move
 from tree_builder.rules.move_lists import list_choices
 
@@ -42,5 +43,5 @@ class ModelPlayer(reconchess.Player):
         board = self._true_board()
         boards = pack_line(board.root(), board.move_stack)[-1:]
         choices = list_choices(boards)
-        chances = self._model.joint(boards, choices).sum(axis=1)
+        chances = mean_chances(self._model, boards, choices)
         return unpack_move(self._random.choice(choices.moves, p=chances / chances.sum()))

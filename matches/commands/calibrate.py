@@ -18,7 +18,7 @@ def _report(players: dict[str, dict[str, Any]], unreadable: int) -> str:
     for name, figures in players.items():
         lines.append(printable(f"{name}, under the model {figures['model']}: {figures['moves']} replies"))
         if None not in (both := (figures["correlation"], figures["correlation_by_habit"])):
-            lines[-1] += "; correlation {:.2f}, and {:.2f} for the move models alone".format(*both)
+            lines[-1] += "; correlation {:.2f}, and {:.2f} for the prior policy alone".format(*both)
         lines.append("  After  Predicted in   Moves  Predicted   Real")
         row = "  {kind:<5}  {from:.2f} to {to:.2f} {moves:>7} {predicted:>10.3f} {real:>6.3f}"
         lines += [row.format_map(each) for each in figures["bins"]]

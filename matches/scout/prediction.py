@@ -11,49 +11,42 @@ from bot.settings import Settings
 from matches.progress import progress
 from matches.replay.following import without_fallback
 from matches.replay.players import Seat
+from matches.training.evidence import sense_bits, senses_of, shares_before
 from matches.training.hold_out import lot_of
-from matches.training.sense_model import Senses, bits_per_sense, senses_of
-from matches.training.watching import PLIES_PER_GAME, is_fitted
-from opponent_models.catalogue import MIXTURE, fit_named
-from opponent_models.fitted import Fitted
+from matches.training.watching import PLIES_PER_GAME, Watched, watch
+from opponent_models.catalogue import MIXTURE, fit_named, is_fitted
+from opponent_models.model_file import shipped_fit
 from opponent_models.planning.sense_traits import SENSES
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.rules.convert import pack_line, pack_move
-from tree_builder.rules.move_lists import Choices, list_choices
+from tree_builder.rules.move_lists import list_choices
 
-# To predict a sense takes the player's belief and a search, so senses are judged on a sample.
+# To predict a sense takes a solved turn, so senses are judged on a sample.
 SAMPLED_GAMES, SAMPLED_TURNS = 10, 30
 
 
 class _Forecast:
-    """Of the one model that the settings name."""
+    """Of the one model that the settings name. Moves are predicted as on a board on which nothing was solved."""
 
     def __init__(self, settings: Settings, evaluator: Evaluator) -> None:
         self._settings, name = settings, settings.opponent_model
         self._fit = fit_named(name) if is_fitted(name) else None
         with without_fallback(settings):
-            self._model = (
-                Fitted(evaluator, self._fit.moves, settings.tuning)
-                if self._fit
-                else make_opponent(settings, evaluator).moves
-            )
+            self._model = make_opponent(settings, evaluator).moves
         self._moves, self._first_guesses, self._bits, self._uniform_bits = 0, 0, 0.0, 0.0
 
-    def _chances(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
-        with without_fallback(self._settings):
-            if isinstance(self._model, Fitted):
-                return self._model.probabilities(boards, choices)
-            return self._model.joint(boards, choices).sum(axis=1)
-
     def add(self, boards: np.ndarray, moves: Sequence[int]) -> None:
+        """One player's in one game."""
         choices = list_choices(boards)
-        chances = self._chances(boards, choices)
-        for move, start, end in zip(moves, choices.offsets, choices.offsets[1:], strict=False):
-            taken = int(np.argmax(choices.moves[start:end] == move))
+        with without_fallback(self._settings):
+            by_type = self._model.by_type(boards, choices)
+        is_taken = choices.moves == np.repeat(moves, np.diff(choices.offsets))
+        followed, splits = shares_before(by_type[is_taken], self._model.next_shares), choices.offsets[1:-1]
+        for chances, taken, shares in zip(np.split(by_type, splits), np.split(is_taken, splits), followed, strict=True):
             self._moves += 1
-            self._first_guesses += int(np.argmax(chances[start:end])) == taken
-            self._bits -= math.log2(chances[start + taken])
-            self._uniform_bits += math.log2(end - start)
+            self._first_guesses += bool(taken[np.argmax(chances @ shares)])
+            self._bits -= math.log2(chances[taken][0] @ shares)
+            self._uniform_bits += math.log2(len(taken))
 
     def _move_figures(self) -> dict[str, Any] | None:
         if not self._moves:
@@ -61,18 +54,18 @@ class _Forecast:
         means = {"bits": self._bits, "uniform_bits": self._uniform_bits, "first_guess": self._first_guesses}
         return {"moves": self._moves} | {key: round(total / self._moves, 3) for key, total in means.items()}
 
-    def _sense_figures(self, senses: Sequence[Senses]) -> dict[str, Any] | None:
-        if not (senses and self._fit):
+    def _sense_figures(self, players: Sequence[Watched]) -> dict[str, Any] | None:
+        if not (self._fit and (senses := len(senses_of(players).made))):
             return None
         return {
-            "games": len(senses),
-            "senses": sum(len(each.made) for each in senses),
-            "bits": round(bits_per_sense(self._fit.minds, senses), 3),
+            "games": len(players),
+            "senses": senses,
+            "bits": round(sum(sense_bits(self._fit.types, turns) for turns in players) / senses, 3),
             "uniform_bits": round(math.log2(SENSES), 3),
         }
 
-    def figures(self, senses: Sequence[Senses]) -> dict[str, Any]:
-        return {"moves": self._move_figures(), "senses": self._sense_figures(senses)}
+    def figures(self, players: Sequence[Watched]) -> dict[str, Any]:
+        return {"moves": self._move_figures(), "senses": self._sense_figures(players)}
 
 
 class Prediction:
@@ -100,6 +93,7 @@ class Prediction:
 
     def figures(self) -> dict[str, Any]:
         sample, name = progress(self._sample, "Senses", unit=" games", delay=1), self._settings.opponent_model
-        senses = [senses_of(seat.game, seat.color, self._settings, self._evaluator) for _, seat in sample]
-        own = None if name == MIXTURE else {"model": name, **self._forecasts[name].figures(senses)}
-        return {"prediction": self._forecasts[MIXTURE].figures(senses), "own_prediction": own}
+        fit, tuning = shipped_fit(), self._settings.tuning.model_copy(update={"deep_feature_depth": 0})
+        players = [watch(game, [color], fit, self._evaluator, tuning)[color] for _, (_, game, color) in sample]
+        own = None if name == MIXTURE else {"model": name, **self._forecasts[name].figures(players)}
+        return {"prediction": self._forecasts[MIXTURE].figures(players), "own_prediction": own}

@@ -12,11 +12,12 @@ from bot.parts import assemble
 from bot.settings import Settings, game_seed, load_settings
 from bot.warm_up import warm_up
 from matches.sparring.imitation import request_chances
-from matches.training.sense_model import BELIEF, TREE_BOARDS
 from opponent_models.fitted import Fitted
-from opponent_models.mixture import ModelError
 from opponent_models.model_file import load_fit
-from opponent_models.planning.solving import SolvedTurn
+from opponent_models.planning.answer_table import AnswerTable
+from opponent_models.planning.solved_turn import empty_table, sense_traits
+from opponent_models.single import ModelError
+from opponent_models.style import LEVELS
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.rules.convert import unpack_move
 from tree_builder.rules.senses import INNER_SQUARES
@@ -25,14 +26,22 @@ from tree_builder.turns.rows import useful_requests
 from tree_builder.turns.sampling import draw
 
 FIT_VARIABLE = "BARRELEYE_FIT"
-BOARDS_FOR_MOVE = 48
+# A small belief, which is quick to follow.
+BELIEF = {
+    "max_boards": 20_000,
+    "modelled_boards": 48,
+    "opponent_model": "mixture",
+    "defence": False,
+    "rollouts_per_turn": 1,
+}
+BOARDS_FOR_SENSE, BOARDS_FOR_MOVE = 80, 48
 # The work is counted, not timed. Only on a short clock is the belief cut short, and are fewer boards looked at.
 CLOCK_SHARE = 0.04
 SECONDS_OF_HASTE, BOARDS_IN_HASTE = 2.0, 4
 
 
 class StandIn(reconchess.Player):
-    """Its belief is the one on which the senses were fitted, but for the keys that its settings give."""
+    """Its belief has the settings in BELIEF, but for the keys that its own settings give."""
 
     def __init__(self, fit: Path | None = None, settings: Settings | None = None) -> None:
         if not (path := fit or os.environ.get(FIT_VARIABLE)):
@@ -54,7 +63,7 @@ class StandIn(reconchess.Player):
         self._random = np.random.default_rng(game_seed(settings))
         self._evaluator, opponent, belief, _ = assemble(settings, board, color, int(self._random.integers(2**31)))
         self._driver, self._moves = Driver(board, color, belief, opponent), Fitted(self._evaluator, self._fit.moves)
-        self._mind = self._drawn(self._fit.minds.priors)
+        self._type = self._drawn(self._fit.types.priors)
 
     def _drawn(self, chances: np.ndarray) -> int:
         exact = chances.astype(np.float64)
@@ -64,10 +73,12 @@ class StandIn(reconchess.Player):
         self._driver.opponent_moved(capture_square)
 
     def choose_sense(self, sense_actions: list[int], move_actions: list[chess.Move], seconds_left: float) -> int:
-        belief = self._driver.catch_up(Deadline.after(CLOCK_SHARE * seconds_left))
-        size = TREE_BOARDS if seconds_left > SECONDS_OF_HASTE else BOARDS_IN_HASTE
-        traits = SolvedTurn(belief, np.zeros(0, np.int64), size, self._evaluator, NEVER).sense_traits
-        return int(INNER_SQUARES[self._drawn(self._fit.minds.looks(traits)[self._mind])])
+        boards, weights, _ = self._driver.catch_up(Deadline.after(CLOCK_SHARE * seconds_left))
+        size = BOARDS_FOR_SENSE if seconds_left > SECONDS_OF_HASTE else BOARDS_IN_HASTE
+        table = AnswerTable(empty_table(self._evaluator), boards, weights, np.zeros(0, np.int64), size, NEVER)
+        # Its own belief stands for both levels.
+        traits = sense_traits(table, [table.plan(weights, self._settings.tuning.reply_temperature)] * LEVELS, weights)
+        return int(INNER_SQUARES[self._drawn(self._fit.types.looks(traits)[self._type])])
 
     def handle_sense_result(self, sense_result: list[tuple[int, chess.Piece | None]]) -> None:
         self._driver.sensed(sense_result)

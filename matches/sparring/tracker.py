@@ -14,7 +14,7 @@ import reconchess
 from bot.driver import Driver
 from matches.sparring.sensing import best_sense
 from matches.sparring.tactics import OUTCOME, appraise
-from opponent_models.mixture import alone
+from opponent_models.single import Single
 from opponent_models.uniform import Uniform
 from opponent_models.unplanned import UnplannedOpponent
 from tree_builder.belief.belief import Belief
@@ -39,7 +39,7 @@ FEAR = 4.0
 # The work is counted, not timed. Only a choice that would take more than this share of the clock is cut short.
 CLOCK_SHARE = 0.04
 SECONDS_OF_HASTE = 2.0
-OPPONENT = UnplannedOpponent(alone("uniform", Uniform()))
+OPPONENT = UnplannedOpponent(Single("uniform", Uniform()))
 
 
 @functools.cache

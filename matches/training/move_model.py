@@ -1,12 +1,12 @@
-"""Fits the weights of the fitted opponent model to the moves of recorded games."""
+"""Fits the weights of the prior policy to the moves of recorded games."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from matches.progress import progress
-from matches.training.watching import Reply
+from matches.training.watching import Watched
 from opponent_models.fitted import UNIT_SIGNS, UNITS, Model, blank_model, log_odds, move_probabilities
 from opponent_models.traits import GENERAL_FAMILIES, GENERAL_TRAITS, INSIGHT_FAMILIES, INSIGHT_STARTS, SILENT, TRAITS
 from tree_builder.kernels import kernel
@@ -23,28 +23,27 @@ class Examples(NamedTuple):
     traits: np.ndarray  # (moves, FAMILIES)
     counts: np.ndarray  # (boards,): the moves of each
     taken: np.ndarray  # bool, (moves,): one on each board
+    weights: np.ndarray  # (moves,): how much its board counts
 
     @property
     def offsets(self) -> np.ndarray:
         return np.concatenate([[0], np.cumsum(self.counts)])
 
 
-def examples_of(games: Iterable[Sequence[Reply]]) -> Examples:
-    replies = [reply for game in games for reply in game]
-    taken = np.concatenate([np.arange(len(reply.traits)) == reply.taken for reply in replies])
-    counts = np.array([len(reply.traits) for reply in replies])
-    return Examples(np.concatenate([reply.traits for reply in replies]), counts, taken)
+def examples_of(players: Sequence[Watched], weights: np.ndarray) -> Examples:
+    """Each player has a weight."""
+    turns = [turn for turns in players for turn in turns]
+    taken = np.concatenate([np.arange(len(turn.traits)) == turn.taken for turn in turns])
+    counts = np.array([len(turn.traits) for turn in turns])
+    by_move = weights.repeat(list(map(len, players))).repeat(counts)
+    return Examples(np.concatenate([turn.traits for turn in turns]), counts, taken, by_move)
 
 
-def without_insight(examples: Examples) -> Examples:
-    """As the model sees a light board."""
-    traits = examples.traits.copy()
+def without_insight(traits: np.ndarray) -> np.ndarray:
+    """As the model sees a board on which nothing was solved."""
+    traits = traits.copy()
     traits[:, INSIGHT_FAMILIES] = INSIGHT_STARTS + SILENT
-    return examples._replace(traits=traits)
-
-
-def bits_per_move(model: Model, examples: Examples) -> float:
-    return float(-np.log2(move_probabilities(model, examples.traits, examples.offsets)[examples.taken]).mean())
+    return traits
 
 
 @kernel
@@ -68,7 +67,8 @@ def _batches(examples: Examples, random: np.random.Generator) -> list[Examples]:
     batch_of_move = np.repeat(batch_of_board, examples.counts)
     chosen = ((batch_of_move == batch, batch_of_board == batch) for batch in range(BATCHES))
     return [
-        Examples(examples.traits[moves], examples.counts[boards], examples.taken[moves]) for moves, boards in chosen
+        Examples(examples.traits[moves], examples.counts[boards], examples.taken[moves], examples.weights[moves])
+        for moves, boards in chosen
     ]
 
 
@@ -83,10 +83,11 @@ def fit_moves(examples: Examples, start: Model) -> Model:
     model.hidden[shown] += random.normal(0, FIRST_NUDGE, (len(shown), UNITS))
     stiffness = (np.where(np.arange(TRAITS) < GENERAL_TRAITS, STIFFNESS, OPENING_STIFFNESS), HIDDEN_STIFFNESS)
     means, variances = blank_model(), blank_model()
-    batches = _batches(examples, random), _batches(without_insight(examples), random)
+    batches = _batches(examples, random), _batches(examples._replace(traits=without_insight(examples.traits)), random)
     for step in progress(range(1, STEPS + 1), "Fitting", unit=" steps", delay=1):
         batch, slopes = batches[step % 2][step // 2 % BATCHES], blank_model()
-        _add_slopes(model, batch.traits, move_probabilities(model, batch.traits, batch.offsets) - batch.taken, slopes)
+        errors = move_probabilities(model, batch.traits, batch.offsets) - batch.taken
+        _add_slopes(model, batch.traits, batch.weights * errors, slopes)
         for part, (weights, slope, mean, variance) in enumerate(zip(model, slopes, means, variances, strict=True)):
             slope += stiffness[part] / BATCHES * (weights - start[part])
             mean += (1 - MOMENTUM) * (slope - mean)

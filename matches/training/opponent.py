@@ -1,5 +1,6 @@
-"""Fits a whole opponent: how it senses, then how it moves and what it gives away, given those minds."""
+"""Fits a whole opponent, its prior policy and then its types, and scores it on other games."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,63 +11,91 @@ from bot.settings import Settings
 from matches.progress import progress
 from matches.replay.players import Seat
 from matches.training.comparison import Saving, compare
+from matches.training.evidence import bits_of, moves_of, sense_bits, senses_of
 from matches.training.hold_out import lot_of
-from matches.training.move_model import bits_per_move, examples_of, fit_moves, without_insight
-from matches.training.sense_model import Senses, bits_per_sense, fit_senses, mind_shares, senses_of, table_bits
-from matches.training.trust import fit_trust
-from matches.training.watching import Reply, watch
-from opponent_models.fitted import blank_model
+from matches.training.move_model import examples_of, fit_moves, without_insight
+from matches.training.sense_table import table_bits
+from matches.training.type_model import fit_types, type_shares
+from matches.training.watching import Turn, Watched, watch
+from opponent_models.catalogue import move_policy
 from opponent_models.model_file import Fit, shipped_fit
+from opponent_models.style import PRIOR
+
+LEAST_PLAYER_WEIGHT = 0.05
 
 
-def _bits(fit: Fit, replies: Sequence[Reply], senses: Senses) -> np.ndarray:
-    """What the moves, and the senses, of one side of a game cost in all."""
-    on_senses = len(senses.made) * bits_per_sense(fit.minds, [senses]) if len(senses.made) else 0.0
-    return np.array([len(replies) * bits_per_move(fit.moves, examples_of([replies])), on_senses])
+def _weights(players: Sequence[Watched]) -> np.ndarray:
+    """How far each player follows the shipped prior policy, so that random movers do not blur a fit of good ones."""
+    moves, types = shipped_fit()
+    shares = type_shares(types, moves_of(players, [moves] * len(players)), senses_of(players), len(players))
+    weights = np.clip(shares @ types.styles[:, PRIOR], LEAST_PLAYER_WEIGHT, 1)
+    return weights / weights.mean()
+
+
+def fit_opponent(players: Sequence[Watched], start: Fit) -> Fit:
+    """The types must learn how far to trust the prior policy on games that it has not seen.
+
+    So for them, each half of the players is shown a prior policy that was fitted on the other half.
+    """
+    weights, halves = _weights(players), [start.moves, start.moves]
+    for half in range(2 if len(players) > 1 else 0):
+        halves[1 - half] = fit_moves(examples_of(players[half::2], weights[half::2]), start.moves)
+    unseen = moves_of(players, [halves[number % 2] for number in range(len(players))])
+    return Fit(fit_moves(examples_of(players, weights), start.moves), fit_types(players, unseen, start.types))
+
+
+def _unsolved(turn: Turn) -> Turn:
+    moves = turn.moves._replace(hints=np.zeros_like(turn.moves.hints))
+    return turn._replace(traits=without_insight(turn.traits), moves=moves)
 
 
 class Fitter:
+    """The games are watched by the shipped model, whichever is fitted or scored."""
+
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._evaluator = settings, make_evaluator(settings)
-        self._trained_on: list[Senses] = []
+        self._evaluator = make_evaluator(settings)
+        self._trained_on: list[Watched] = []
         self.moves = 0
 
     def fit(self, seats: Sequence[Seat], start: Fit) -> Fit:
-        self._trained_on = senses = self._senses(seats)
-        minds = fit_senses(senses, start.minds)
-        replies = self._replies(seats, shipped_fit()._replace(minds=minds))
-        self.moves = sum(map(len, replies))
-        shares = [mind_shares(minds, each) for each in senses]
-        return Fit(fit_moves(examples_of(replies), start.moves), fit_trust(replies, shares, minds))
+        self._trained_on = self._watched(seats)
+        self.moves = sum(map(len, self._trained_on))
+        return fit_opponent(self._trained_on, start)
 
     def score(self, seats: Sequence[Seat], fit: Fit) -> dict[str, Any]:
-        """The figures of the last fit on other games. Each fit's move model is shown the plans of its own minds."""
-        senses, shipped = self._senses(seats), shipped_fit()
-        replies, usual = self._replies(seats, fit), self._replies(seats, shipped)
-        examples = examples_of(replies)
+        """The figures of the last fit on other games."""
+        players = self._watched(seats)
+        own, shipped = (np.array([self._bits(each, turns) for turns in players]) for each in (fit, shipped_fit()))
+        moves, senses = sum(map(len, players)), len(senses_of(players).made)
         bits = {
-            "fitted": bits_per_move(fit.moves, examples),
-            "shipped": bits_per_move(shipped.moves, examples_of(usual)),
-            "uniform": bits_per_move(blank_model(), examples),
-            "fitted_light": bits_per_move(fit.moves, without_insight(examples)),
+            "fitted": own[:, 0].sum() / moves,
+            "shipped": shipped[:, 0].sum() / moves,
+            "uniform": np.log2([len(turn.traits) for turns in players for turn in turns]).mean(),
+            "fitted_light": sum(self._bits(fit, list(map(_unsolved, turns)))[0] for turns in players) / moves,
         }
-        figures: dict[str, Any] = {"held_out_moves": len(examples.counts), "held_out_bits": bits}
+        figures: dict[str, Any] = {"held_out_moves": moves, "held_out_bits": bits}
         figures["comparison"] = compare(
-            Saving._make([lot_of(seat.game), *(_bits(shipped, theirs, sensed) - _bits(fit, own, sensed)), len(own)])
-            for seat, own, theirs, sensed in zip(seats, replies, usual, senses, strict=True)
+            Saving._make([lot_of(seat.game), *saved, len(turns)])
+            for seat, saved, turns in zip(seats, shipped - own, players, strict=True)
         )
-        if any(len(each.made) for each in senses):
+        if senses:
             figures["held_out_sense_bits"] = {
-                "fitted": bits_per_sense(fit.minds, senses),
-                "shipped": bits_per_sense(shipped.minds, senses),
-                "table": table_bits(self._trained_on, senses),
+                "fitted": own[:, 1].sum() / senses,
+                "shipped": shipped[:, 1].sum() / senses,
+                "table": table_bits(self._trained_on, players),
             }
         return figures
 
-    def _senses(self, seats: Sequence[Seat]) -> list[Senses]:
-        shown = progress(seats, "Senses", unit=" players", delay=1)
-        return [senses_of(game, color, self._settings, self._evaluator) for _, game, color in shown]
+    def _bits(self, fit: Fit, turns: Watched) -> tuple[float, float]:
+        """What the moves, and the senses, of one player cost in all."""
+        likelihoods = moves_of([turns], [fit.moves]).likelihoods(fit.types.styles)
+        return bits_of(likelihoods, move_policy(fit, self._evaluator).next_shares), sense_bits(fit.types, turns)
 
-    def _replies(self, seats: Sequence[Seat], fit: Fit) -> list[list[Reply]]:
-        shown = progress(seats, "Moves", unit=" players", delay=1)
-        return [list(watch(game, color, fit, self._evaluator)) for _, game, color in shown]
+    def _watched(self, seats: Sequence[Seat]) -> list[Watched]:
+        """The two seats of a game are neighbours, and are watched together."""
+        games = [list(pair) for _, pair in itertools.groupby(seats, lambda seat: id(seat.game))]
+        return [
+            turns
+            for pair in progress(games, "Games", unit=" games", delay=1)
+            for turns in watch(pair[0].game, [seat.color for seat in pair], shipped_fit(), self._evaluator).values()
+        ]

@@ -8,10 +8,9 @@ from bot.settings import Settings
 from matches.training.gains import Gain, gain_of, runs_of
 from matches.training.positions import make_positions
 from matches.training.value_parts import Arrays
-from opponent_models.catalogue import habits
-from opponent_models.planning.lookahead import expected_gain
-from opponent_models.planning.minds import MindMixture, blank_minds
-from opponent_models.planning.study import Student
+from opponent_models.catalogue import turn_solver
+from opponent_models.player_types import blank_types
+from opponent_models.style import NAIVE
 from tree_builder.deadline import NEVER
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.network import (
@@ -35,6 +34,8 @@ STIFFNESS, HELD_OUT_SHARE = 10.0, 0.1
 LOPSIDED_CENTIPAWNS = 400
 # A label is one turn's gain, and what allows it lasts for about this many.
 TURNS_THAT_IT_LASTS = 3.0
+# The part of a naive reply's expected loss that the shipped residual counts on.
+REALLY_LOST = 0.62
 
 
 class Order(NamedTuple):
@@ -47,20 +48,17 @@ class Order(NamedTuple):
 def make_labels(order: Order) -> Arrays:
     """With both sides taken to know the position: the share of the way to a win that the mover gets by going unseen.
 
-    Moves count by the move models' chances. The best trick alone turns on tactics that the hidden units do not show.
+    Moves count by the prior policy's chances. The best trick alone turns on tactics that the hidden units do not show.
     """
-    evaluator, minds = Evaluator(order.network, Settings().value_scale), MindMixture(blank_minds())
-    usual, planner = habits(evaluator), minds.only("planner")
-    student, network = Student(evaluator, usual, minds.minds), order.network[0]
+    turns, network = turn_solver(Evaluator(order.network, Settings().value_scale), blank_types(1)), order.network[0]
     random = np.random.default_rng([order.seed, order.number])
     boards = make_positions(THINNING * order.size, random).after_moves()[::THINNING].copy()
     units, scores, labels = np.zeros((len(boards), 2, HIDDEN), np.uint8), [], []
     sums = np.zeros((2, HIDDEN), np.int16)
     for place, board in enumerate(boards[:, np.newaxis]):
-        study = student.study(board, np.ones(1), planner, NEVER)
-        gains = study.trusted_gains @ planner
-        chances = usual.joint(board, list_choices(board)).sum(axis=1)
-        labels.append(round(LABEL_UNIT * expected_gain(study, chances, gains, slyness=0)[0]))
+        solved = turns.solve(board, np.ones(1), np.ones(1), NEVER)
+        to_win = turns.prior.probabilities(board, list_choices(board)) * (1 - solved.values)
+        labels.append(round(LABEL_UNIT * REALLY_LOST * (to_win @ solved.hoped[:, NAIVE]) / max(to_win.sum(), 1e-9)))
         for viewer in range(2):
             refresh(network, board[0], viewer, sums[viewer])
         units[place] = sums[[board[0]["turn"], 1 - board[0]["turn"]]].clip(0, HIDDEN_UNIT)

@@ -1,78 +1,90 @@
-"""Watches one player of a recorded game as Barreleye would have from the other seat, had it known the true boards."""
+"""Watches each player of a recorded game as Barreleye would have from the other seat, had it known the true boards."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import chess
 import numpy as np
 
 from matches.replay.reading import RecordedGame
-from opponent_models.catalogue import MIXTURE, is_model_file, planning_opponent
+from opponent_models.catalogue import move_policy, turn_solver
 from opponent_models.model_file import Fit
-from opponent_models.planning.evidence import Expectation
-from opponent_models.planning.opponent import PlanningOpponent
+from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.reply import with_hints, with_insight
+from opponent_models.planning.solved_turn import SolvedTurn
+from opponent_models.style import Moves
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
-from tree_builder.belief.candidates import Candidates
-from tree_builder.belief.tuning import BELIEF_TUNING
 from tree_builder.deadline import NEVER
 from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.opponent import Opponent
 from tree_builder.rules.convert import pack_line, pack_move
 from tree_builder.rules.move_lists import list_choices
+from tree_builder.rules.moves import Move
 
 # One endless game must not outweigh the rest.
 PLIES_PER_GAME = 200
 
 
-class Reply(NamedTuple):
-    """One move of the watched player."""
+class Sensing(NamedTuple):
+    """What the other seat's solved turn said of a player's sense."""
+
+    traits: np.ndarray  # float32, (SENSES, SENSE_TRAITS)
+    losses: np.ndarray  # (LEVELS, SENSES), as in Answer
+    made: int | None  # a place among INNER_SQUARES; None if it did not sense
+
+
+class Turn(NamedTuple):
+    """One turn of a watched player."""
 
     ply: int
-    traits: np.ndarray  # (moves, FAMILIES)
+    traits: np.ndarray  # (moves, FAMILIES), for the prior policy
+    moves: Moves
     taken: int  # a place among the moves
-    expectation: Expectation | None  # None for the first move of a game
-    shares: np.ndarray  # of the minds, before the move
+    sensing: Sensing | None  # None for the first turn of a game
     to_check: bool  # the move that it answers gave one
+    could_win: bool  # by taking the king
 
     @property
     def given(self) -> float:
         """The quiescence value of the best move, less that of the move taken."""
-        return self.expectation.best * self.expectation.losses[self.taken] if self.expectation else 0.0
-
-    @property
-    def predicted(self) -> float:
-        return self.expectation.best * float(self.shares @ self.expectation.predicted) if self.expectation else 0.0
+        return float(self.moves.values.max() - self.moves.values[self.taken])
 
 
-def is_fitted(model: str) -> bool:
-    """Whether the opponent model of that name rests on a fit, and so also says how the opponent senses and plans."""
-    return model in (MIXTURE, "fitted") or is_model_file(model)
+Watched = Sequence[Turn]  # one player in one game
+
+
+def _inner_place(square: int | None) -> int | None:
+    """A sense on the edge counts as the inner one whose window holds its own."""
+    if square is None:
+        return None
+    rank, file = (min(max(line, 1), 6) for line in divmod(square, 8))
+    return 6 * (rank - 1) + file - 1
 
 
 def watch(
     game: RecordedGame,
-    color: chess.Color,
+    colors: Collection[chess.Color],
     fit: Fit,
     evaluator: Evaluator,
-    mixed: bool = True,
     tuning: ModelTuning = MODEL_TUNING,
-) -> Iterator[Reply]:
-    """Unless `mixed`, the fit stands alone, without the mixture's plain models."""
+) -> dict[chess.Color, list[Turn]]:
+    """The turns of those colours. Each ply is solved once, for the mover's hopes and for the other side's answer."""
+    found: dict[chess.Color, list[Turn]] = {color: [] for color in colors}
     moves = [ply.move.taken for ply in game.plies[:PLIES_PER_GAME] if ply.move]
-    if not moves:
-        return
-    opponent: Opponent = planning_opponent(fit, evaluator, mixed, defence=False, foreseen=1, tuning=tuning)
-    forecast, credit = opponent.foresee(NEVER), np.zeros(len(opponent.moves.names))
-    boards = pack_line(game.plies[0].board, moves)
-    for ply, move in enumerate(map(pack_move, moves)):
-        board = boards[ply : ply + 1]
-        if board[0]["turn"] != color:
-            opponent = forecast.observe(Candidates(board, np.ones(1), credit[np.newaxis]), move)
-            continue
-        assert isinstance(opponent, PlanningOpponent)
-        worked_out, choices = opponent.reply(NEVER), list_choices(board)
-        forecast, taken = opponent.forecast(worked_out), int(np.argmax(choices.moves == move))
-        traits, expectation = worked_out.fitted.describe(board, choices), next(iter(worked_out.expectations), None)
-        yield Reply(ply, traits, taken, expectation, opponent.solver.shares, game.plies[ply].board.is_check())
-        joint = forecast.last_move.joint(board, choices)[taken]
-        credit = BELIEF_TUNING.credit_memory * credit + joint / joint.sum()
+    boards = pack_line(game.plies[0].board, moves) if moves else np.empty(0)
+    turns, blank = turn_solver(evaluator, fit.types, tuning), move_policy(fit, evaluator, tuning)
+    mirrors = dict.fromkeys(chess.COLORS, Mirror())  # what is believed of that colour's pieces
+    last: tuple[SolvedTurn, Move] | None = None
+    for number, (ply, move) in enumerate(zip(game.plies, map(pack_move, moves), strict=False)):
+        board, mover = boards[number : number + 1], ply.board.turn
+        solved = turns.solve(*mirrors[mover].beside(board[0]), fit.types.priors, NEVER)
+        if mover in colors:
+            policy, sensing = with_hints(blank, board, mirrors[not mover], tuning.believed_boards, solved), None
+            if last and (answer := last[0].answers.get(last[0].row_of(last[1]))):
+                sensing = Sensing(answer.sense_traits.astype(np.float32), answer.losses.copy(), _inner_place(ply.sense))
+                if depth := tuning.deep_feature_depth:
+                    policy = with_insight(policy, board, *last, depth, NEVER)
+            described = policy.prior.describe(board, choices := list_choices(board)), policy.describe(board, choices)
+            checks = ply.board.is_check(), ply.board.was_into_check()
+            found[mover].append(Turn(number, *described, solved.row_of(move), sensing, *checks))
+        mirrors[mover], last = solved.mirror_after(move, tuning.opponent_belief_size), (solved, move)
+    return found

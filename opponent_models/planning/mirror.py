@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tree_builder.belief.candidates import LEAST_WEIGHT, Candidates, top_indices
+from tree_builder.belief.candidates import LEAST_WEIGHT
 from tree_builder.kernels import kernel
 from tree_builder.rules.bitboards import NO_SQUARE, bit
 from tree_builder.rules.board import BOARD, CASTLING_ROOKS, KING, ROOK
@@ -34,11 +34,16 @@ def _put_beside(placements: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 class Mirror:
-    """Weighted placements of our pieces, the true one first. With none, they are taken to know the truth."""
+    """Weighted placements of our pieces: the true one, then the likeliest. With none, they know the truth."""
 
     def __init__(self, placements: np.ndarray | None = None, weights: np.ndarray | None = None) -> None:
         self._placements = np.zeros(0, BOARD) if placements is None else placements
         self._weights = np.zeros(0) if weights is None else weights
+
+    def likeliest(self, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """The true board and so many false ones, as they were when the mirror was made, and weights that sum to 1."""
+        weights = self._weights[: 1 + size]
+        return self._placements[: 1 + size], weights / weights.sum()
 
     def beside(self, board: np.void) -> tuple[np.ndarray, np.ndarray]:
         """What they hold possible if this board, with us to move, is true: boards, it first, and weights."""
@@ -52,16 +57,16 @@ class Mirror:
         return truth, np.ones(1)
 
 
-def reflect(theirs: Candidates, truth: int, looks: np.ndarray, size: int) -> Mirror:
+def reflect(boards: np.ndarray, weights: np.ndarray, truth: int, looks: np.ndarray, size: int) -> Mirror:
     """The mirror after their sense: the mean of what they would then believe, over the senses that they may make.
 
-    `theirs` are their boards after our move, of which the one at `truth` is true. It keeps `size` others.
+    `boards` are theirs after our move, of which the one at `truth` is true. It keeps `size` others.
     """
     if not size:
         return Mirror()
-    labels = sense_labels(theirs.boards, 1 - int(theirs.boards[0]["turn"]))
+    labels = sense_labels(boards, 1 - int(boards[0]["turn"]))
     alike = labels == labels[truth]
-    weights = theirs.weights * (alike @ (looks / (theirs.weights @ alike)))
+    weights = weights * (alike @ (looks / (weights @ alike)))
     others = np.flatnonzero((weights > 0) & (np.arange(len(weights)) != truth))
-    kept = np.concatenate([[truth], others[top_indices(weights[others], size)]])
-    return Mirror(theirs.boards.take(kept), np.maximum(weights[kept], LEAST_WEIGHT))
+    kept = np.concatenate([[truth], others[np.argsort(-weights[others], kind="stable")[:size]]])
+    return Mirror(boards.take(kept), np.maximum(weights[kept], LEAST_WEIGHT))

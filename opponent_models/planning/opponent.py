@@ -1,59 +1,68 @@
-"""An opponent that senses and replies by a plan of its own, as our observations have shown it so far."""
+"""An opponent that senses and replies from a belief of its own, as our observations have shown it so far."""
 
+import contextlib
 import functools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from opponent_models.mixture import Mixture
-from opponent_models.planning.evidence import likelihoods
+from opponent_models.move_policy import MovePolicy
+from opponent_models.planning.answer_table import OutOfTimeError
 from opponent_models.planning.lookahead import Lookahead
-from opponent_models.planning.minds import EQUALS
-from opponent_models.planning.reply import Replier, Reply
+from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.reply import with_hints, with_insight
 from opponent_models.planning.solver import Solver
 from tree_builder.belief.candidates import Candidates, heaviest, select
+from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
-from tree_builder.opponent import Forecast, Sight
+from tree_builder.opponent import Forecast
 from tree_builder.rules.moves import Move
-
-BOARDS_AS_EVIDENCE = 256
 
 
 class PlanningOpponent(NamedTuple):
     """Meets Opponent."""
 
-    replier: Replier
-    lookahead: Lookahead
-    moves: Mixture
-    solver: Solver  # of our last turn, with the minds' shares after it
-    last_turn: tuple[Candidates, Move] | None = None  # our move, and the likeliest boards before it
+    moves: MovePolicy
+    solver: Solver  # of our last turn
+    most_boards: int  # on which their reply to our last move is worked out
+    defence: bool  # they are expected to play for what we will miss
+    last_turn: tuple[Candidates, Move] | None = None  # our move, and the boards before it, the likeliest first
 
     def foresee(self, deadline: Deadline) -> Forecast:
-        return self.forecast(self.reply(deadline))
-
-    def reply(self, deadline: Deadline) -> Reply:
-        if not self.last_turn:
-            return self.replier.blank()
-        return self.replier.work_out(*self.last_turn, self.moves, self.solver, deadline)
-
-    def forecast(self, reply: Reply) -> Forecast:
-        minds, shares = self.replier.minds, self.solver.shares
-        solver = Solver(self.solver.student, reply.mirror, shares)
-        named = dict(zip(minds.names, shares.tolist(), strict=True))
+        found = [(self.moves, Mirror())]
+        with contextlib.suppress(OutOfTimeError):
+            for step in self._steps(*self.last_turn, deadline) if self.last_turn else ():
+                found.append(step)
+        (last_move, mirror), shares, turns = found[-1], self.moves.type_shares, self.solver.turns
+        solver = Solver(turns, mirror, shares)
         return Forecast(
-            last_move=reply.chances(self.moves),
+            last_move=last_move,
             later_moves=self.moves,
-            observe=functools.partial(self._observe, reply, solver),
-            sight=Sight(named, minds.minds.trust[..., 0] @ shares, sum(named[name] for name in EQUALS), solver.outlook),
-            swing=functools.partial(self.lookahead.swing, self.moves, solver),
+            observe=functools.partial(self._observe, solver),
+            outlook=solver.outlook,
+            weakness=float(shares @ turns.types.weakness),
+            swing=functools.partial(Lookahead(turns).swing, self.moves, solver),
         )
 
-    def _observe(self, reply: Reply, solver: Solver, before: Candidates, taken: Move) -> "PlanningOpponent":
-        likely, shares, tuning = heaviest(before, BOARDS_AS_EVIDENCE), solver.shares, self.replier.tuning
-        if reply.expectations:
-            evidence = likelihoods(reply.expectations, likely, tuning)
-            shares = shares * evidence / (shares @ evidence)
-        kept = select(likely, np.argsort(-likely.weights, kind="stable")[: 1 + tuning.own_belief_size])
-        return self._replace(
-            moves=self.moves.following(before), solver=solver.reweighed(shares), last_turn=(kept, taken)
-        )
+    def _steps(self, before: Candidates, taken: Move, deadline: Deadline) -> Iterator[tuple[MovePolicy, Mirror]]:
+        """Ever more of their reply, and their belief when they made it. The most useful work comes first."""
+        policy, after, turns = self.moves, played(before.boards, taken), self.solver.turns
+        tuning, likeliest = turns.tuning, Mirror()
+        likely = max(int((before.weights >= tuning.least_solved_weight).sum()), 1)
+        for place in range(min(likely, self.most_boards)):
+            ours, theirs = self.solver.solved(before.boards[place], deadline), None
+            board, mirror = after[place : place + 1], ours.mirror_after(taken, tuning.opponent_belief_size)
+            if not place:
+                yield policy, (likeliest := mirror)
+            if self.defence:
+                order = np.roll(np.arange(len(after)), -place)
+                theirs = turns.solve(after.take(order), before.weights[order], turns.types.priors, deadline)
+            yield (policy := with_hints(policy, board, mirror, tuning.believed_boards, theirs)), likeliest
+            if depth := tuning.deep_feature_depth:
+                yield (policy := with_insight(policy, board, ours, taken, depth, deadline)), likeliest
+
+    def _observe(self, solver: Solver, before: Candidates, taken: Move) -> "PlanningOpponent":
+        likely = heaviest(before, 1 + solver.turns.tuning.own_belief_size)
+        kept = select(likely, np.argsort(-likely.weights, kind="stable"))
+        return self._replace(moves=self.moves.following(before), solver=solver, last_turn=(kept, taken))

@@ -1,4 +1,4 @@
-"""Describes each sense of a solved turn by numbers, which a mind gives a weight each.
+"""Describes each sense of a solved turn by numbers, which a type of player gives a weight each.
 
 Stored models rest on their order: to change it, raise MODEL_VERSION and keep reading the old one.
 """
@@ -6,55 +6,39 @@ Stored models rest on their order: to change it, raise MODEL_VERSION and keep re
 import numpy as np
 
 from opponent_models.opening_traits import pieces_at_home
+from opponent_models.style import LEVELS
+from opponent_models.tuning import ModelTuning
 from tree_builder.kernels import int64, kernel
-from tree_builder.mdp.backup import Values
-from tree_builder.mdp.table import Table
-from tree_builder.mdp.tree import NO_NODE, Tree, actions_of
 from tree_builder.rules.bitboards import EMPTY, bit, count, steps
-from tree_builder.rules.board import KING, in_check, king_square
+from tree_builder.rules.board import KING, king_square
 from tree_builder.rules.moves import to_square
 from tree_builder.rules.senses import INNER_SQUARES, WINDOWS
 from tree_builder.rules.trails import CAPTURED, trail_kind
 
 SENSES = len(INNER_SQUARES)
-# Of each merit there are two traits under each temper: how far the sense falls short of the best, and whether it is
+# Of each merit there are two traits at each level: how far the sense falls short of the best, and whether it is
 # as good as the best. The merits are the policy's value, bits, the boards that are left, and checks left in doubt.
-VALUE, BITS, LEFT, DOUBT = range(4)
+VALUE, BITS, LEFT, DOUBT = range(MERITS := 4)
 MERIT_UNITS = np.array([0.01, 1.0, 1.0, 0.25])
 LARGEST_SHORTFALL, AS_GOOD = 5.0, 0.1  # in those units
-MERIT_TRAITS = 2 * len(MERIT_UNITS)
+MERIT_TRAITS = 2 * MERITS
 PLACE_TRAITS = 10 + SENSES
+SENSE_TRAITS = LEVELS * MERIT_TRAITS + PLACE_TRAITS
 PIECES_AT_HOME_EARLY = 12
 
 
-@kernel
-def describe_by_merit(tree: Tree, table: Table, root: int, values: Values, boards: np.ndarray) -> np.ndarray:
-    """(SENSES, MERIT_TRAITS), for a root that has every sense. `boards` are by row."""
-    merits, danger, checked = np.zeros((SENSES, len(MERIT_UNITS))), 1e-12, np.zeros(len(boards), np.bool_)
-    for place, action in enumerate(actions_of(tree, root)):
-        merits[place, VALUE] = values.of_action[action]
-        state = tree.actions[action].first_child
-        while state != NO_NODE:
-            chance, span, feared = tree.states[state].probability, table.states[state], 0.0
-            for member in table.members[span.start : span.start + span.length]:
-                if not place:
-                    checked[member.row] = in_check(boards[member.row], int64(boards[member.row].turn))
-                feared += member.probability * checked[member.row]
-            danger += 0.0 if place else chance * feared
-            merits[place, BITS] -= chance * np.log2(chance)
-            merits[place, LEFT] += chance * chance
-            merits[place, DOUBT] -= chance * feared * (1 - feared)
-            state = tree.states[state].next_sibling
+def describe_by_merit(merits: np.ndarray, in_check: float) -> np.ndarray:
+    """(SENSES, MERITS) to (SENSES, MERIT_TRAITS). `in_check` is the weight of the boards with the senser in check."""
+    merits[:, LEFT], merits[:, DOUBT] = -np.log2(merits[:, LEFT]), -merits[:, DOUBT] / max(in_check, 1e-12)
+    behind = np.minimum((merits.max(axis=0) - merits) / MERIT_UNITS, LARGEST_SHORTFALL)
+    return np.dstack([-behind, np.exp(-behind / AS_GOOD)]).reshape(SENSES, MERIT_TRAITS)
 
-    traits = np.empty((SENSES, MERIT_TRAITS))
-    for place in range(SENSES):
-        merits[place, LEFT], merits[place, DOUBT] = -np.log2(merits[place, LEFT]), merits[place, DOUBT] / danger
-    for merit in range(len(MERIT_UNITS)):
-        best = merits[:, merit].max()
-        for place in range(SENSES):
-            shortfall = min((best - merits[place, merit]) / MERIT_UNITS[merit], LARGEST_SHORTFALL)
-            traits[place, 2 * merit], traits[place, 2 * merit + 1] = -shortfall, np.exp(-shortfall / AS_GOOD)
-    return traits
+
+def planners_looks(traits: np.ndarray, tuning: ModelTuning) -> np.ndarray:
+    """The chance of each sense, for one who senses for value and bits. `traits` are those of the merits."""
+    worth = MERIT_UNITS[VALUE] * traits[:, 2 * VALUE] + tuning.planner_information_value * traits[:, 2 * BITS]
+    odds = np.exp((worth - worth.max()) / tuning.planner_sense_temperature)
+    return odds / odds.sum()
 
 
 @kernel

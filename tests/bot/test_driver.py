@@ -27,9 +27,8 @@ def test_the_forecast_is_the_same_before_and_after_planning_and_after_the_turn()
     ours, forecast = driver.catch_up().boards[0], driver.forecast
 
     def answers():
-        chances = [each.joint(theirs, list_choices(theirs)) for each in (forecast.last_move, forecast.later_moves)]
-        sight = forecast.sight
-        return [*chances, *sight.outlook(ours, NEVER), sight.carelessness.copy(), list(sight.minds.values())]
+        chances = [each.by_type(theirs, list_choices(theirs)) for each in (forecast.last_move, forecast.later_moves)]
+        return [*chances, *forecast.outlook(ours, NEVER), list(forecast.later_moves.shares.values())]
 
     before = answers()
     chooser.sense(Budget(300))
@@ -39,7 +38,7 @@ def test_the_forecast_is_the_same_before_and_after_planning_and_after_the_turn()
     driver.moved(None, None, None)
     driver.opponent_moved(None)
     driver.catch_up()
-    assert driver.forecast.sight.minds != forecast.sight.minds
+    assert driver.forecast.later_moves.shares != forecast.later_moves.shares
     assert all(np.array_equal(one, other) for one, other in zip(before, answers(), strict=True))
 
 

@@ -3,10 +3,8 @@ import pytest
 
 from bot.budget import Budget
 from bot.chooser import Chooser
-from opponent_models.mixture import Mixture
+from opponent_models.move_policy import MovePolicy
 from opponent_models.planning.opponent import PlanningOpponent
-from opponent_models.planning.reply import Replier
-from opponent_models.planning.sly import Sly
 from opponent_models.planning.solver import Solver
 from tests.support import quick_settings
 
@@ -26,10 +24,10 @@ def third_turn(**changes):
 
 PARTS = [
     (PlanningOpponent, "_observe"),
-    (Replier, "work_out"),
+    (PlanningOpponent, "_steps"),
     (Solver, "outlook"),
-    (Mixture, "following"),
-    (Sly, "tilted"),
+    (MovePolicy, "following"),
+    (MovePolicy, "by_type"),
 ]
 
 
@@ -47,5 +45,5 @@ def test_an_error_in_any_part_of_the_model_leaves_the_belief_whole(part, monkeyp
 
 def test_a_turn_that_cannot_be_worked_out_is_taken_to_be_uniform(monkeypatch):
     uniform = third_turn(opponent_model="uniform")
-    monkeypatch.setattr(PlanningOpponent, "reply", None)
+    monkeypatch.setattr(PlanningOpponent, "foresee", None)
     assert sorted(third_turn(fallback=True).weights) == pytest.approx(sorted(uniform.weights))

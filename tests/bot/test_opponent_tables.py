@@ -87,7 +87,7 @@ def test_a_books_rollout_takes_a_tables_model_and_writes_no_record(tmp_path):
     settings = quick_settings(opponents={"ada": {"record_dir": tmp_path, "opponent_model": "uniform"}})
     explorer = Explorer(settings, {}, Shape(1, 1, 1), learning=False)
     play(explorer, named("Ada"), full_turn_limit=1)
-    assert explorer._chooser.parts.opponent.moves.names == ("uniform",)
+    assert explorer._chooser.parts.opponent.moves.shares == {"uniform": 1}
     assert not list(tmp_path.iterdir())
 
 

@@ -16,6 +16,7 @@ from bot.planning.planner import TreePlanner
 from bot.recorder import Recorder
 from matches.replay.one_side import recorded_side, side_of
 from matches.replay.reading import read_any_game, read_game
+from opponent_models.model_file import shipped_fit
 from tests.support import SeededRandom, play, quick_settings
 
 RELEASED_RECORD = Path(__file__).parents[1] / "released/4927932/record.json"
@@ -39,7 +40,7 @@ def test_a_record_holds_the_history_and_every_decision(tmp_path):
     assert (first.sense.belief.boards, first.sense.stop) == (21, "rollouts")
     assert 2.5 < first.sense.belief.entropy < 4.4
     assert -math.log2(first.sense.belief.likeliest[0].weight) < first.sense.belief.entropy < math.log2(21)
-    assert set(first.mixture) == {"fitted", "uniform", "attacker", "passive", "sly"}
+    assert set(first.mixture) == {f"type {number}" for number in range(1, 7)}
 
 
 class Refusing(LocalGame):
@@ -122,7 +123,7 @@ def test_a_late_turn_costs_no_more_writing_than_an_early_one(tmp_path):
     assert stored["turns"] == [turn.model_dump()] * 100
 
 
-def test_what_goes_unseen_and_the_minds_are_recorded(tmp_path, monkeypatch):
+def test_what_goes_unseen_and_the_types_are_recorded(tmp_path, monkeypatch):
     def with_tricks(*arguments, choose=TreePlanner.choose_move):
         decision = choose(*arguments)
         options = [option._replace(unseen=0.25, unseen_worth=np.float32(0.125)) for option in decision.options]
@@ -131,8 +132,8 @@ def test_what_goes_unseen_and_the_minds_are_recorded(tmp_path, monkeypatch):
     monkeypatch.setattr(TreePlanner, "choose_move", with_tricks)
     play(Barreleye(quick_settings(record_dir=tmp_path)), SeededRandom(), full_turn_limit=1)
     (turn,) = read_game(tmp_path).record.turns
-    assert turn.minds["planner"] == 0.3
-    assert sum(turn.minds.values()) == pytest.approx(1, abs=0.001)
+    assert list(turn.mixture.values()) == pytest.approx(shipped_fit().types.priors, abs=0.001)
+    assert sum(turn.mixture.values()) == pytest.approx(1, abs=0.001)
     assert turn.move.looks == {"e2": 0.75, "g7": 0.25}
     assert {(option.unseen, option.unseen_worth) for option in turn.move.options} == {(0.25, 0.125)}
 

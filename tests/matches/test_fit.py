@@ -11,15 +11,18 @@ from bot.settings import SettingsError, load_settings
 from matches.cli import main
 from matches.replay.players import seats_of
 from matches.replay.reading import GameFiles
+from matches.training.evidence import Decisions
 from matches.training.hold_out import split
-from matches.training.trust import fit_trust
-from matches.training.watching import Reply
+from matches.training.type_model import fit_losses, fit_types
+from matches.training.watching import Sensing, Turn
 from opponent_models.fitted import move_probabilities
 from opponent_models.model_file import blank_fit, load_fit, save_fit, shipped_fit
-from opponent_models.planning.evidence import Expectation
-from opponent_models.planning.sense_traits import SENSES
+from opponent_models.planning.sense_traits import SENSE_TRAITS, SENSES
+from opponent_models.player_types import blank_types
+from opponent_models.style import PRIOR, SHORTFALL, STYLE_FEATURES, Moves
 from opponent_models.traits import TRAITS, describe_moves
 from tests.support import SeededRandom, play, quick_settings
+from tree_builder.opponent import mean_chances
 from tree_builder.rules.convert import pack_boards, unpack_move
 from tree_builder.rules.move_lists import list_choices
 
@@ -57,15 +60,18 @@ def test_a_rivals_habit_is_learned_and_the_file_is_named_in_the_settings(games, 
         figures["held_out_sense_bits"]["fitted"] < min(figures["held_out_sense_bits"]["shipped"], np.log2(SENSES)) - 1
     )
 
-    assert figures["comparison"]["bits_saved"] == pytest.approx(
-        sum(figures[key]["shipped"] - figures[key]["fitted"] for key in ("held_out_bits", "held_out_sense_bits")), 1e-3
+    on_moves, on_senses = (
+        figures[key]["shipped"] - figures[key]["fitted"] for key in ("held_out_bits", "held_out_sense_bits")
     )
+    # The first sense of a game tells nothing, and is left out.
+    senses = 1 - len(figures["held_out"]) / figures["held_out_moves"]
+    assert figures["comparison"]["bits_saved"] == pytest.approx(on_moves + senses * on_senses, 1e-3)
 
     (tmp_path / "settings.toml").write_text('opponent_model = "rival.npz"')
     settings = load_settings(tmp_path / "settings.toml")
     boards = pack_boards([chess.Board()])
     choices = list_choices(boards)
-    chances = assemble(settings, chess.Board(), chess.BLACK, 0).opponent.moves.joint(boards, choices).sum(axis=1)
+    chances = mean_chances(assemble(settings, chess.Board(), chess.BLACK, 0).opponent.moves, boards, choices)
     assert unpack_move(choices.moves[np.argmax(chances)]).from_square in (chess.B1, chess.G1)
     bot = Barreleye(quick_settings(opponent_model=settings.opponent_model))
     assert play(KnightLover(), bot, full_turn_limit=3)[2].num_turns() >= 4
@@ -140,21 +146,49 @@ def test_calibrate_draws_in_the_format_of_the_name_and_knows_its_own_figure(game
     assert "must end in .png, .svg or .pdf" in calibrate(games, "--out", tmp_path / "bins.jpg").stderr
 
 
-def test_a_model_of_version_3_has_its_one_trust_after_quiet_moves_and_checks(tmp_path):
-    moves, minds = shipped_fit()
-    trust = np.arange(9, dtype=np.float32).reshape(3, 3) / 10
-    np.savez(tmp_path / "old.npz", version=3, **moves._asdict(), **minds._replace(trust=trust)._asdict())
+@pytest.mark.parametrize(("version", "shape"), [(3, (3, 3)), (4, (2, 3, 3))])
+def test_the_ways_of_sensing_of_an_older_model_become_types_beside_the_shipped(tmp_path, version, shape):
+    (moves, shipped), random = shipped_fit(), np.random.default_rng(0)
+    trust, senses = random.random(shape, np.float32), random.random((3, SENSE_TRAITS), np.float32)
+    priors = np.array([0.5, 0.3, 0.2], np.float32)
+    np.savez(tmp_path / "old.npz", version=version, **moves._asdict(), trust=trust, senses=senses, priors=priors)
     old = load_fit(tmp_path / "old.npz")
-    assert old.minds.trust.tolist() == [trust.tolist()] * 2
-    assert np.array_equal(old.minds.senses, minds.senses) and np.array_equal(old.moves.hidden, moves.hidden)
+    assert np.array_equal(old.moves.hidden, moves.hidden)
+    assert np.array_equal(old.types.senses, np.vstack([senses, shipped.senses]))
+    assert np.array_equal(old.types.trust[:3], trust.reshape(-1, 3)[:3, 1:])
+    assert old.types.priors == pytest.approx([*0.55 * priors, *0.45 * shipped.priors])
+    bot = Barreleye(quick_settings(opponent_model=str(tmp_path / "old.npz")))
+    assert play(KnightLover(), bot, full_turn_limit=3)[2].num_turns() >= 4
 
 
-def test_trust_is_fitted_apart_for_the_replies_to_checks():
-    start = blank_fit().minds
-    expectation = Expectation(None, 1.0, np.array([0.0, 0.6]), None, np.full((3, 3), 0.2), None)
-    replies = [Reply(1, None, int(not to_check), expectation, None, to_check) for to_check in (False, True)] * 300
-    quiet, check = fit_trust([replies], [start.priors], start).trust.sum(axis=-1)
-    assert quiet == pytest.approx(3, abs=0.1) and check == pytest.approx(0, abs=0.1)
+def test_types_are_recovered_from_the_moves_that_they_made():
+    random, players, turns, options = np.random.default_rng(0), 60, 40, 12
+    styles = np.zeros((2, STYLE_FEATURES), np.float32)
+    styles[:, PRIOR], styles[1, SHORTFALL] = (1.5, 0), -2
+    kinds = (np.arange(players) % 3 == 0).repeat(turns)
+    features = random.normal(size=(players * turns, options, STYLE_FEATURES)).astype(np.float32)
+    worth = np.einsum("tof,tf->to", features, styles[kinds.astype(int)]) + random.gumbel(size=features.shape[:2])
+    offsets = options * np.arange(len(features) + 1)
+    made, movers = offsets[:-1] + worth.argmax(axis=1), np.arange(players).repeat(turns)
+    moves = Decisions(features.reshape(-1, STYLE_FEATURES), offsets, made, movers)
+    found = fit_types([[]] * players, moves, blank_types(2))
+    order = np.argsort(-found.priors)
+    assert found.priors[order] == pytest.approx([2 / 3, 1 / 3], abs=0.02)
+    assert found.styles[order] == pytest.approx(styles, abs=0.2)
+
+
+def test_trust_is_what_each_type_really_lost_of_what_was_planned():
+    def turn(planned, lost, to_check=False):
+        sensing = Sensing(np.zeros((SENSES, SENSE_TRAITS), np.float32), np.outer(planned, np.ones(SENSES)), 0)
+        return Turn(1, None, Moves(np.array([1, 1 - lost]), None, None, None), 1, sensing, to_check, False)
+
+    naive = [turn((0.4, 0), 0.45), turn((0, 0.4), 0.05), turn((0, 0), 0.05), turn((0.4, 0), 0.45, to_check=True)]
+    wary = [turn((0.4, 0), 0), turn((0, 0.4), 0.2), turn((0, 0), 0), turn((0, 0.4), 0.05, to_check=True)]
+    found = fit_losses([naive * 900, wary * 900], np.eye(2), blank_types(2))
+    assert found.trust == pytest.approx(np.diag([1, 0.5]), abs=0.01)
+    assert found.check_trust == pytest.approx([1, 0.25], abs=0.01)
+    assert found.slips == pytest.approx([0.05, 0], abs=0.005)
+    assert found.weakness[0] > found.weakness[1] == 0
 
 
 def test_a_model_of_version_2_keeps_every_weight_and_senses_as_the_shipped_one(tmp_path):
@@ -168,7 +202,7 @@ def test_a_model_of_version_2_keeps_every_weight_and_senses_as_the_shipped_one(t
     units = np.maximum(hidden[general].sum(axis=1), 0) @ np.resize([0.7, -0.7], 32)
     odds = np.exp(weights[general].sum(axis=1) + weights[opening].sum(axis=1) + units)
     assert move_probabilities(fit.moves, traits, choices.offsets) == pytest.approx(odds / odds.sum(), abs=1e-4)
-    assert fit.minds is shipped_fit().minds
+    assert fit.types is shipped_fit().types
 
 
 def test_a_model_of_version_1_gives_the_odds_that_it_gave(tmp_path):
@@ -185,14 +219,14 @@ def test_a_model_of_version_1_gives_the_odds_that_it_gave(tmp_path):
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [
-        ({"version": 5}, "format version 5"),
+        ({"version": 6}, "format version 6"),
         ({"version": 3, **blank_fit().moves._asdict()}, "damaged"),
         (
             {
-                "version": 4,
+                "version": 5,
                 **blank_fit().moves._asdict(),
-                **blank_fit().minds._asdict(),
-                "priors": np.ones(3, np.float32),
+                **blank_fit().types._asdict(),
+                "priors": np.ones(6, np.float32),
             },
             "damaged",
         ),

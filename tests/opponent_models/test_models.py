@@ -7,12 +7,13 @@ import pytest
 
 from bot.driver import Driver
 from opponent_models.catalogue import BUILT_IN, load_opponent
-from opponent_models.mixture import Mixture, ModelError
+from opponent_models.single import ModelError, Single
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits
 from tree_builder.deadline import NEVER
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.weights import load_network
+from tree_builder.opponent import mean_chances
 from tree_builder.rules.convert import pack_boards, pack_line, pack_move, unpack_move
 from tree_builder.rules.move_lists import list_choices
 
@@ -24,7 +25,7 @@ KNIGHT_NEAR_KING = "rnbqkbnr/pppppppp/8/8/4N3/8/PPPPPPPP/R1BQKBNR w KQkq -"
 def likeliest(name, fen, count=1):
     boards = pack_boards([chess.Board(fen)])
     choices = list_choices(boards)
-    chances = load_opponent(name, EVALUATOR, 55.0).moves.joint(boards, choices).sum(axis=1)
+    chances = mean_chances(load_opponent(name, EVALUATOR, 55.0).moves, boards, choices)
     return {str(unpack_move(move)) for move in choices.moves[np.argsort(-chances)[:count]]}
 
 
@@ -32,7 +33,7 @@ def likeliest(name, fen, count=1):
 def test_every_move_is_possible_and_each_board_sums_to_one(name):
     boards = pack_boards(map(chess.Board, [chess.STARTING_FEN, HANGING_QUEEN, "4k3/8/8/8/8/8/4R3/K7 w - -"]))
     choices = list_choices(boards)
-    chances = load_opponent(name, EVALUATOR, 55.0).moves.joint(boards, choices).sum(axis=1)
+    chances = mean_chances(load_opponent(name, EVALUATOR, 55.0).moves, boards, choices)
     assert (chances > 0).all()
     assert np.add.reduceat(chances, choices.offsets[:-1]) == pytest.approx(1, abs=1e-5)
 
@@ -48,7 +49,7 @@ def test_the_fitted_model_knows_that_a_capture_is_noticed_and_a_quiet_move_may_n
     def chance_of_taking_the_knight(fen):
         boards = pack_line(chess.Board(fen), [chess.Move.from_uci("f3e5")])[-1:]
         choices = list_choices(boards)
-        chances = load_opponent("fitted", EVALUATOR, 55.0).moves.joint(boards, choices)[:, 0]
+        chances = mean_chances(load_opponent("fitted", EVALUATOR, 55.0).moves, boards, choices)
         return chances[choices.moves == pack_move(chess.Move.from_uci("c6e5"))].item()
 
     quiet = chance_of_taking_the_knight("r1bqkbnr/pppp1ppp/2n5/8/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq -")
@@ -56,14 +57,20 @@ def test_the_fitted_model_knows_that_a_capture_is_noticed_and_a_quiet_move_may_n
     assert quiet + 0.1 < noticed
 
 
-@pytest.mark.parametrize(
-    ("moves", "model"),
-    [("0000 0000 0000 0000", "passive"), ("b1c3 c3e4 e4f6", "attacker"), ("e2e4 d2d4 b1c3 g1f3", "fitted")],
-)
-def test_the_mixture_follows_the_evidence(moves, model):
+def test_the_more_careless_a_simple_model_is_the_more_its_replies_are_expected_to_lose():
+    def loss(name):
+        outlook = load_opponent(name, EVALUATOR, 55.0).foresee(NEVER).outlook(board, NEVER)
+        assert outlook.unseen is None
+        return outlook.losses[outlook.moves == pack_move(chess.Move.from_uci("a1e1"))].item()
+
+    [board] = pack_boards([chess.Board("3qk3/8/8/8/8/8/8/R6K w - -")])
+    assert 0 < loss("softmax") < loss("uniform") < loss("passive") <= 1
+
+
+def forecast_after(moves):
+    """Black's, when it has passed and seen the whole board after each of White's moves."""
     opponent, board = load_opponent("mixture", EVALUATOR, 55.0), chess.Board()
-    names, prior = opponent.moves.names, opponent.moves.shares
-    belief = Belief(board, chess.BLACK, len(names), Limits(1000, 1000), np.random.default_rng(0))
+    belief = Belief(board, chess.BLACK, len(opponent.moves.shares), Limits(1000, 1000), np.random.default_rng(0))
     driver = Driver(board, chess.BLACK, belief, opponent)
     for move in moves.split():
         board.push(chess.Move.from_uci(move))
@@ -72,8 +79,21 @@ def test_the_mixture_follows_the_evidence(moves, model):
         driver.moved(None, None, None)
         board.push(chess.Move.null())
     driver.think_ahead(NEVER)
-    assert names[np.argmax(driver.forecast.later_moves.shares / prior)] == model
-    assert (opponent.moves.shares == prior).all()
+    return driver.forecast
+
+
+def chance_of_taking_the_queen(forecast):
+    choices = list_choices(boards := pack_boards([chess.Board(HANGING_QUEEN)]))
+    chances = mean_chances(forecast.later_moves, boards, choices)
+    return chances[choices.moves == pack_move(chess.Move.from_uci("f3g5"))].item()
+
+
+def test_the_types_follow_the_evidence_and_recover_from_a_wrong_guess():
+    aimless, sound = "h2h4 h1h3 h3h1 0000 a2a3 a1a2 a2a1", "e2e4 d2d4 b1c3 g1f3 f1d3 c1e3 d1d2"
+    first, fooled, recovered = map(forecast_after, ("0000", aimless, f"{aimless} {sound}"))
+    assert chance_of_taking_the_queen(fooled) < chance_of_taking_the_queen(first)
+    assert chance_of_taking_the_queen(fooled) < chance_of_taking_the_queen(recovered) / 2
+    assert fooled.weakness > recovered.weakness
 
 
 @pytest.mark.parametrize(
@@ -87,7 +107,7 @@ def test_a_model_that_breaks_its_contract_is_named(answer, cause):
 
     boards = pack_boards([chess.Board()])
     with pytest.raises(ModelError, match=f"mine:Broken returned .*{cause}"):
-        Mixture({"mine:Broken": Broken()}, {"mine:Broken": 1}).joint(boards, list_choices(boards))
+        Single("mine:Broken", Broken()).by_type(boards, list_choices(boards))
 
 
 def test_the_manuals_example_works_by_its_name(tmp_path, monkeypatch):

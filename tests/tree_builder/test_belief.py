@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from matches.benchmarks.belief_speed import plain_expansion, unseen_boards
-from opponent_models.mixture import Mixture
+from opponent_models.single import Single
 from opponent_models.softmax import Softmax
 from opponent_models.uniform import Uniform
 from tests.support import SeededRandom, candidates_of, play
@@ -25,7 +25,7 @@ ROOMY = Limits(boards=400_000, modelled=100)
 
 
 def uniform():
-    return Mixture({"uniform": Uniform()}, {"uniform": 1})
+    return Single("uniform", Uniform())
 
 
 def new_belief(color, limits=ROOMY, fen=chess.STARTING_FEN):
@@ -73,7 +73,7 @@ def test_expanding_with_a_sighting_is_expanding_and_then_filtering(square):
 
 
 def test_equal_boards_are_merged_and_their_weights_added():
-    kings = candidates_of(["7k/8/8/8/8/8/8/K7 w - -", "7k/8/8/8/8/8/8/2K5 w - -"], [3, 1], models=1)
+    kings = candidates_of(["7k/8/8/8/8/8/8/K7 w - -", "7k/8/8/8/8/8/8/2K5 w - -"], [3, 1])
     children = expand(kings, NO_SQUARE, NOTHING_SEEN, uniform(), ROOMY, NEVER).candidates
     on_b1 = pack_boards([chess.Board("7k/8/8/8/8/8/8/1K6 b - -")])[0].tobytes()
     assert len(children.boards) == 4 + 6 - 2
@@ -82,7 +82,7 @@ def test_equal_boards_are_merged_and_their_weights_added():
 
 def test_the_pool_grows_for_boards_with_very_many_moves():
     kings = [f"{file or ''}k{7 - file or ''}" for file in range(8)]
-    parents = candidates_of([f"{rank}/8/8/1Q4Q1/3Q4/Q4Q2/2Q4Q/4K3 w - -" for rank in kings], models=1)
+    parents = candidates_of([f"{rank}/8/8/1Q4Q1/3Q4/Q4Q2/2Q4Q/4K3 w - -" for rank in kings])
     choices = list_choices(parents.boards)
     boards = np.repeat(parents.boards, np.diff(choices.offsets))
     play_each(boards, choices.moves)
@@ -180,7 +180,7 @@ def test_a_starved_belief_stays_consistent_with_what_is_known(seed, memory):
 
 def test_the_likeliest_capture_notice_is_the_one_foreseen():
     board, random = chess.Board("4k3/8/8/3q4/4P3/8/8/4K3 w - -"), np.random.default_rng(0)
-    greedy = Mixture({"softmax": Softmax(Evaluator(load_network(), 600.0), 55.0)}, {"softmax": 1})
+    greedy = Single("softmax", Softmax(Evaluator(load_network(), 600.0), 55.0))
     belief = Belief(board, chess.BLACK, 1, ROOMY, random)
     foreseen = belief.foresee(greedy, NEVER)
     belief.opponent_moved(chess.D5, greedy)

@@ -6,7 +6,7 @@ import pytest
 from reconchess import LocalGame
 
 from bot.driver import Driver
-from opponent_models.mixture import alone
+from opponent_models.single import Single
 from opponent_models.uniform import Uniform
 from opponent_models.unplanned import UnplannedOpponent
 from tree_builder.belief.belief import Belief
@@ -17,7 +17,7 @@ from tree_builder.rules.convert import pack_boards
 def counts_in_a_game(fen, color, seed):
     """For each of that side's turns: the least that the count can be, what it is, and the most."""
     game, chance = LocalGame(seconds_per_player=None), random.Random(seed)
-    game.board, opponent = chess.Board(fen), UnplannedOpponent(alone("uniform", Uniform()))
+    game.board, opponent = chess.Board(fen), UnplannedOpponent(Single("uniform", Uniform()))
     belief = Belief(game.board.copy(), color, 1, Limits(100_000, 0), np.random.default_rng(0))
     driver = Driver(game.board.copy(), color, belief, opponent)
     game.start()

@@ -2,16 +2,15 @@ import chess
 import numpy as np
 import pytest
 from reconchess.utilities import revise_move
+from tree_builder.mdp.soft import play_softly
 
 from matches.benchmarks.belief_speed import unseen_boards
-from opponent_models.catalogue import load_opponent
 from tests.support import candidates_of
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.tuning import SEARCH_TUNING
 from tree_builder.evaluation.weights import load_network
 from tree_builder.mdp.policies import Policies
-from tree_builder.mdp.soft import play_softly
 from tree_builder.mdp.tree import NO_NODE
 from tree_builder.rules.convert import unpack_board, unpack_move
 from tree_builder.rules.senses import INNER_SQUARES, WINDOWS
@@ -24,10 +23,6 @@ EVALUATOR = Evaluator(load_network(), 600.0)
 
 def new_turn(per_bit=0.0):
     return TurnTree(EVALUATOR, Preferences(per_bit, whim=0.0), np.random.default_rng(0))
-
-
-def opponent(name):
-    return load_opponent(name, EVALUATOR, 55.0).moves
 
 
 def actions(turn, state):
@@ -106,19 +101,12 @@ def test_a_new_root_reuses_the_rows_of_known_boards():
     assert turn.table.used[0]["rows"] == 3
 
 
-def test_rollouts_deepen_and_expect_more_of_a_careless_opponent():
-    def value(name, trust, deadline=NEVER):
-        turn = new_turn()
-        state = turn.add_move_state(*candidates_of(["3qk3/8/8/8/8/8/8/R6K w - -"])[:2])
-        cell = np.array([turn.tree.actions[moves_of(turn, state)["a1e1"]]["label"]])
-        return Rollouts(turn, EVALUATOR, opponent(name), [5], trust)(cell, deadline)
-
-    best_reply = value("uniform", 0)[0]
-    assert best_reply < value("softmax", 1)[0] < value("uniform", 1)[0] < value("passive", 1)[0]
-    assert best_reply < 0.4 < 0.9 < value("passive", 1)[0] <= 1
-    after_quiet_moves, after_checks = np.eye(2)
-    assert value("uniform", after_quiet_moves) == best_reply < value("uniform", after_checks)
-    assert not len(value("uniform", 1, Deadline(lambda: 0)))
+def test_a_rollout_expects_the_best_reply_and_gives_way_to_the_deadline():
+    turn = new_turn()
+    state = turn.add_move_state(*candidates_of(["3qk3/8/8/8/8/8/8/R6K w - -"])[:2])
+    cell = np.array([turn.tree.actions[moves_of(turn, state)["a1e1"]]["label"]])
+    assert Rollouts(turn, EVALUATOR, [5])(cell, NEVER)[0] < 0.4
+    assert not len(Rollouts(turn, EVALUATOR, [5])(cell, Deadline(lambda: 0)))
 
 
 def test_a_draw_keeps_the_heavy_boards_and_is_unbiased():

@@ -41,14 +41,14 @@ def likeliest_notice(candidates: Candidates, opponent: MoveChances) -> Square:
 class Belief:
     """Call `opponent_moved`, `sensed` and `moved` in that order for each of our turns.
 
-    After the first two, `candidates` is never empty and its weights sum to 1. Each board keeps the credit of so
-    many `models`, which are those of the mixture that every turn is given.
+    After the first two, `candidates` is never empty and its weights sum to 1. Each board keeps the chances of so
+    many `types` of opponent, which are those of the model that every turn is given.
     """
 
     def __init__(
-        self, board: chess.Board, color: chess.Color, models: int, limits: Limits, random: np.random.Generator
+        self, board: chess.Board, color: chess.Color, types: int, limits: Limits, random: np.random.Generator
     ) -> None:
-        self.candidates = Candidates(pack_boards([board]), np.ones(1), np.zeros((1, models), np.float32))
+        self.candidates = Candidates(pack_boards([board]), np.ones(1), np.zeros((1, types), np.float32))
         self.complete = True  # no board has been dropped, so the true one is among the candidates
         self.rebuilds = 0
         self.quiet_plies = QuietPlies(board, color)

@@ -15,12 +15,12 @@ class Candidates(NamedTuple):
 
     boards: np.ndarray  # BOARD, (boards,)
     weights: np.ndarray  # float64, (boards,)
-    credit: np.ndarray  # float32, (boards, models): recent moves on the way to the board that each model made
+    types: np.ndarray  # float32, (boards, types): the chance of each type of opponent, given the moves that led here
 
 
-def empty_candidates(length: int, models: int) -> Candidates:
+def empty_candidates(length: int, types: int) -> Candidates:
     """Uninitialised: the system provides the memory only as it is written."""
-    return Candidates(np.empty(length, BOARD), np.empty(length), np.empty((length, models), np.float32))
+    return Candidates(np.empty(length, BOARD), np.empty(length), np.empty((length, types), np.float32))
 
 
 def select(candidates: Candidates, indices: np.ndarray) -> Candidates:

@@ -70,16 +70,15 @@ def _add_children(
     parents: Candidates,
     start: int,
     choices: Choices,
-    joint: np.ndarray,
+    by_type: np.ndarray,
     captured: Square,
     seen: Sighting,
-    memory: float,
 ) -> int:
     """Adds the children of the parents from `start` on, until the pool is full; returns the first parent left.
 
-    `joint` is (moves, models), or (moves, 1) when no model is to be credited with the moves.
+    `by_type` is (moves, types), or (moves, 1) when all types move alike.
     """
-    held, models = pool.held, parents.credit.shape[1]
+    held, types, last = pool.held, parents.types.shape[1], by_type.shape[1] - 1
     keys, sources, chances = np.empty(MAX_MOVES, np.uint64), np.empty(MAX_MOVES, np.int64), np.empty(MAX_MOVES)
     for index in range(start, len(parents.weights)):
         if is_full(pool):
@@ -91,8 +90,8 @@ def _add_children(
             move, chance = int64(choices.moves[choice]), 0.0
             if not _changes_exactly(parent, move, seen.window, wrong):
                 continue
-            for model in range(joint.shape[1]):
-                chance += joint[choice, model]
+            for kind in range(last + 1):
+                chance += by_type[choice, kind] * (parents.types[index, kind] if last else 1.0)
             unannounced = captured != ANY_NOTICE and capture_square(parent, move) != captured
             if weight * chance <= pool.tally[0].floor or unannounced or captures_king(parent, move):
                 continue
@@ -109,21 +108,20 @@ def _add_children(
         for number in range(children):
             place = find_or_add(pool, end + number, keys[number])
             held.weights[place] += weight * chances[number]
-            for model in range(models):
-                earned = joint[sources[number], model] if joint.shape[1] == models else 0.0
-                inherited = memory * parents.credit[index, model] * chances[number]
-                held.credit[place, model] += weight * (inherited + earned)
+            for kind in range(types):
+                chance = by_type[sources[number], min(kind, last)]
+                held.types[place, kind] += weight * parents.types[index, kind] * chance
     return len(parents.weights)
 
 
-def _rough_joint(choices: Choices, pass_rate: float | None) -> np.ndarray:
+def _rough_chances(choices: Choices, pass_rate: float | None) -> np.ndarray:
     """Every move alike, except that the pass has its own rate if one is known."""
     counts = np.diff(choices.offsets)
     if pass_rate is None:
         return np.repeat(1 / counts, counts)[:, np.newaxis]
-    joint = np.repeat((1 - pass_rate) / np.maximum(counts - 1, 1), counts)
-    joint[choices.offsets[:-1]] = pass_rate
-    return joint[:, np.newaxis]
+    chances = np.repeat((1 - pass_rate) / np.maximum(counts - 1, 1), counts)
+    chances[choices.offsets[:-1]] = pass_rate
+    return chances[:, np.newaxis]
 
 
 def expand(
@@ -135,7 +133,7 @@ def expand(
     """
     order = np.flatnonzero(_may_explain(parents.boards, captured, sighting))
     order = order[np.argsort(-parents.weights[order])]
-    pool = new_pool(MOVES_ALLOWED_FOR * len(order), limits.boards, parents.credit.shape[1])
+    pool = new_pool(MOVES_ALLOWED_FOR * len(order), limits.boards, parents.types.shape[1])
     modelling, pass_rate, done = deadline.share(limits.tuning.modelling_time_share), None, 0
     while done < len(order):
         if done and (deadline.passed() or parents.weights[order[done]] <= pool.tally[0]["floor"]):
@@ -144,13 +142,14 @@ def expand(
         size = min(max(done, FIRST_BATCH), LARGEST_BATCH)
         size = min(size, LARGEST_MODELLED_BATCH, limits.modelled - done) if modelled else size
         batch = select(parents, order[done : done + size])
+        batch = batch._replace(types=opponent.next_shares(batch.types))
         choices, size = list_choices(batch.boards), len(batch.boards)
-        joint = opponent.joint(batch.boards, choices) if modelled else _rough_joint(choices, pass_rate)
+        by_type = opponent.by_type(batch.boards, choices) if modelled else _rough_chances(choices, pass_rate)
         if modelled:
-            pass_rate = float(joint[choices.moves == PASS].sum()) / size
+            pass_rate = float((by_type[choices.offsets[:-1]] * batch.types).sum()) / size
 
-        start, memory = 0, limits.tuning.credit_memory
-        while (start := _add_children(pool, batch, start, choices, joint, captured, sighting, memory)) < size:
+        start = 0
+        while (start := _add_children(pool, batch, start, choices, by_type, captured, sighting)) < size:
             pool = with_room(pool, limits.boards)
         done += size
 
@@ -165,7 +164,7 @@ def expand_all(parents: Candidates, opponent: MoveChances) -> Candidates:
 
 
 def by_notice(children: np.ndarray) -> list[np.ndarray]:
-    """The places of the boards from `expand_all`, grouped by the capture notice that the side to move gets."""
+    """The places of the children of some boards, grouped by the capture notice that the side to move gets."""
     if not len(children):
         return []
     standing = children["colors"][:, children[0]["turn"]]

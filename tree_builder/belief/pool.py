@@ -24,16 +24,16 @@ _RUN = 64
 
 
 class Pool(NamedTuple):
-    held: Candidates  # the first `length` rows count, and their credit is multiplied by their weight
+    held: Candidates  # the first `length` rows count, and their types are multiplied by their weight
     slots: np.ndarray  # uint64: a hash table with linear probing
     tally: np.ndarray  # TALLY, (1,)
 
 
-def new_pool(expected: int, limit: int, models: int) -> Pool:
+def new_pool(expected: int, limit: int, types: int) -> Pool:
     """A pool with room for the `expected` number of boards, of which no more than `limit` will be kept."""
     capacity = min(expected, int(HEADROOM * limit)) + MAX_MOVES
     slots = np.zeros(2 * capacity, np.uint64)
-    return Pool(empty_candidates(capacity, models), slots, np.zeros(1, TALLY))
+    return Pool(empty_candidates(capacity, types), slots, np.zeros(1, TALLY))
 
 
 @inline
@@ -69,14 +69,14 @@ def prefetch_twin(pool: Pool, key: Mask) -> None:
         prefetch(pool.held.boards, place)
         prefetch(pool.held.boards, place + 1)
         prefetch(pool.held.weights, place)
-        prefetch(pool.held.credit, place * pool.held.credit.shape[1])
+        prefetch(pool.held.types, place * pool.held.types.shape[1])
 
 
 @inline
 def find_or_add(pool: Pool, source: int, key: Mask) -> int:
     """The place of the board that lies at `source`, at or beyond the pool's end.
 
-    A new board is moved to the end, with no weight or credit yet.
+    A new board is moved to the end, with no weight yet.
     """
     boards, slot = pool.held.boards, first_slot(pool, key)
     while pool.slots[slot]:
@@ -89,8 +89,8 @@ def find_or_add(pool: Pool, source: int, key: Mask) -> int:
     pool.slots[slot] = _entry(key, place)
     boards[place] = boards[source]
     pool.held.weights[place] = 0.0
-    for model in range(pool.held.credit.shape[1]):
-        pool.held.credit[place, model] = 0.0
+    for kind in range(pool.held.types.shape[1]):
+        pool.held.types[place, kind] = 0.0
     return place
 
 
@@ -101,8 +101,8 @@ def _close_up(pool: Pool, places: np.ndarray) -> None:
     pool.tally[0].length = len(places)
     for place, source in enumerate(places):
         held.boards[place], held.weights[place] = held.boards[source], held.weights[source]
-        for model in range(held.credit.shape[1]):
-            held.credit[place, model] = held.credit[source, model]
+        for kind in range(held.types.shape[1]):
+            held.types[place, kind] = held.types[source, kind]
 
 
 @kernel
@@ -137,7 +137,7 @@ def with_room(pool: Pool, limit: int) -> Pool:
         _trim(pool, limit)
         _index(pool)
         return pool
-    larger = new_pool(2 * length, limit, pool.held.credit.shape[1])
+    larger = new_pool(2 * length, limit, pool.held.types.shape[1])
     for new, old in zip(larger.held, pool.held, strict=True):
         new[:length] = old[:length]
     larger.tally[0]["length"] = length
@@ -148,6 +148,6 @@ def with_room(pool: Pool, limit: int) -> Pool:
 def contents(pool: Pool, limit: int) -> Candidates:
     """The `limit` heaviest boards. They share the pool's memory, so it can take no more."""
     _trim(pool, limit)
-    boards, weights, credit = (array[: pool.tally[0]["length"]] for array in pool.held)
-    credit /= weights[:, np.newaxis]
-    return Candidates(boards, weights, credit)
+    boards, weights, types = (array[: pool.tally[0]["length"]] for array in pool.held)
+    types /= weights[:, np.newaxis]
+    return Candidates(boards, weights, types)

@@ -119,4 +119,4 @@ def repaired(before: Candidates, repair: Repair, random: np.random.Generator, de
         repair(board, random)
         found[pack_boards([board]).tobytes()] = source
     boards = np.frombuffer(b"".join(found), BOARD).copy()
-    return Candidates(boards, np.ones(len(boards)), best.credit[list(found.values())])
+    return Candidates(boards, np.ones(len(boards)), best.types[list(found.values())])

@@ -4,7 +4,6 @@ from tree_builder.tuning import Group, number
 
 
 class BeliefTuning(Group):
-    credit_memory: float = number(0.93, 0.6, 1, "What a move model's credit for a move is worth a turn later.")
     solving_time_share: float = number(0.6, 0.1, 0.9, "The most of the belief's time for solving their turn.")
     modelling_time_share: float = number(0.6, 0.1, 0.9, "The most of an expansion's time for the opponent model.")
     fewest_boards_kept: int = number(2000, 200, 20_000, "However near the deadline is.", log=True)

@@ -30,6 +30,7 @@ from tree_builder.rules.trails import PASSED, QUIET, make_trail
 Move: TypeAlias = int
 
 MOVE = np.int16
+MOVE_CODES = 1 << 15
 PASS = 0  # also the taken move of a request that fails
 SQUARE_PAIRS = 4096
 

@@ -53,7 +53,7 @@ class TurnTree(SharedTree):
         self.boards = np.zeros(1, BOARD)  # by row
         self.requests = np.zeros(1, MOVE)  # by cell
         self.outcomes = np.zeros(1, OUTCOME)  # by cell
-        self._evaluator, self._preferences, self._random = evaluator, preferences, random
+        self._evaluator, self._preferences, self.random = evaluator, preferences, random
         self.odds = preferences.odds
         self._columns: dict[bytes, Columns] = {}
 
@@ -64,7 +64,7 @@ class TurnTree(SharedTree):
         senses, states = len(partitions.senses), int(partitions.outcome_counts.sum())
         self.reserve(states=1 + states, actions=senses + states * len(rewards), members=senses * len(rows))
         state, bits = add_sense_state(self.tree, self.table, boards, partitions, Members(rows, weights), rewards)
-        first, whims = int(self.tree.states[state]["first_action"]), self._random.gumbel(size=senses)
+        first, whims = int(self.tree.states[state]["first_action"]), self.random.gumbel(size=senses)
         liking = known.per_bit * bits + known.sense_whim * whims
         self.tree.actions["reward"][first : first + senses] = liking - liking.max()
         return state
@@ -101,7 +101,7 @@ class TurnTree(SharedTree):
         )
         if key not in self._columns:
             requests = useful_requests(board)
-            rewards = -self._preferences.whim * self._random.random(len(requests))
+            rewards = -self._preferences.whim * self.random.random(len(requests))
             if self._preferences.costs:
                 rewards -= self._preferences.costs(board, requests)
             self._columns[key] = Columns(requests, rewards, int(self.table.used[0]["groups"]), {})

@@ -36,8 +36,8 @@ class Extensions:
         turn, members = self._turn, self._turn.members(state)
         row, value = turn.table.cells[cell][["row", "value"]].item()
         members = members[np.argsort(members["row"] != row, kind="stable")]
-        credit = np.zeros((len(members), 0), np.float32)
-        held = Candidates(turn.boards.take(members["row"]), members["probability"].astype(np.float64), credit)
+        types = np.zeros((len(members), 0), np.float32)
+        held = Candidates(turn.boards.take(members["row"]), members["probability"].astype(np.float64), types)
         [result] = results_of(held.boards[:1], int(turn.requests[cell]))
         boards, weights, _ = giving(held, result)
         others, drawn = draw(weights[1:], self._tuning.extension_boards, self._random)

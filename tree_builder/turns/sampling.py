@@ -73,13 +73,6 @@ def draw(weights: np.ndarray, size: int, random: np.random.Generator) -> tuple[n
     )
 
 
-def cautious_weights(candidates: Candidates, caution: Caution) -> np.ndarray:
-    """Summing to 1."""
-    weights, checkers = candidates.weights**caution.flattening, _checkers(candidates.boards)
-    weights *= _danger_boost(checkers, weights, caution)[checkers]
-    return weights / weights.sum()
-
-
 def sample_boards(
     candidates: Candidates, size: int, caution: Caution, random: np.random.Generator, boost: np.ndarray | None = None
 ) -> Sample:

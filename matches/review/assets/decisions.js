@@ -146,7 +146,7 @@ function drawDecisions() {
   const models = html(
     "div",
     { id: "models" },
-    shareBars("mixture", "How they seem to move", turn.mixture),
+    shareBars("mixture", "What kind of player they seem to be", turn.mixture),
     shareBars("minds", "How they seem to sense", turn.minds),
   );
   const tables = ["sense", "move"].map((kind) => choiceTable(kind, turn[kind], pieces, live));

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from bot.parts import assemble
-from tests.support import candidates_of, first_move, quick_settings, with_mind
+from tests.support import candidates_of, first_move, quick_settings
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.evaluation.weights import Valuation, load_valuation, save_valuation
 from tree_builder.opponent import Line
@@ -29,12 +29,12 @@ def chosen(fen, rollouts, **changes):
     return unpack_move(first_move(fen, rollouts, whim=0.0, **changes).action)
 
 
-def swing(fen, move, turns=1, deadline=NEVER, trust=1.0, mind=None, **changes):
+def swing(fen, move, turns=1, deadline=NEVER, trust=1.0, **changes):
     opponent, line = (
         parts_of(fen, **changes).opponent,
         Line(pack_boards([chess.Board(fen)]), np.ones(1), code(move), turns, trust),
     )
-    return (with_mind(opponent, mind) if mind else opponent).foresee(NEVER).swing(line, deadline)
+    return opponent.foresee(NEVER).swing(line, deadline)
 
 
 def checks_after(fen, move):
@@ -52,8 +52,7 @@ def test_two_turns_see_the_checks_that_one_turn_walks_into(tmp_path):
 
 
 def test_a_move_that_prepares_two_threats_wins_more_in_the_second_turn():
-    # The threats are checks, and the fitted minds are trusted to miss few of those.
-    prepared, plain = (swing(PREPARATION, move, mind="planner") for move in ("e3g4", "e3f1"))
+    prepared, plain = (swing(PREPARATION, move) for move in ("e3g4", "e3f1"))
     assert prepared.won > plain.won + 0.02
 
 

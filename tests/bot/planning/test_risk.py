@@ -4,7 +4,7 @@ import pytest
 from bot.budget import Budget
 from bot.parts import assemble
 from bot.planning.risk import winning_odds
-from tests.support import candidates_of, quick_settings, with_mind
+from tests.support import candidates_of, of_types, quick_settings
 from tree_builder.deadline import NEVER
 from tree_builder.evaluation.odds import Calibration, slope_with_odds, with_odds
 from tree_builder.rules.convert import unpack_move
@@ -41,8 +41,8 @@ def test_the_odds_rise_as_the_opponent_shows_itself_no_equal():
     settings = quick_settings(rating_edge=0.0)
     opponent = assemble(settings, chess.Board(), chess.WHITE, 0).opponent
     first, careless, planner = (
-        winning_odds(settings, each.foresee(NEVER).sight)
-        for each in (opponent, with_mind(opponent, "careless"), with_mind(opponent, "planner"))
+        winning_odds(settings, each.foresee(NEVER))
+        for each in (opponent, of_types(opponent, slips=0.2), of_types(opponent, slips=0.005))
     )
     assert careless > first > planner == 1
 
@@ -51,6 +51,6 @@ def test_the_odds_rise_as_the_opponent_shows_itself_no_equal():
 def test_the_odds_are_higher_against_a_model_that_does_not_plan(model):
     def odds(name):
         settings = quick_settings(opponent_model=name)
-        return winning_odds(settings, assemble(settings, chess.Board(), chess.WHITE, 0).opponent.foresee(NEVER).sight)
+        return winning_odds(settings, assemble(settings, chess.Board(), chess.WHITE, 0).opponent.foresee(NEVER))
 
     assert odds(model) > odds("mixture")

@@ -24,9 +24,13 @@ def test_a_decision_says_what_goes_unseen_and_where_they_will_look():
     assert sum(decision.looks.values()) == pytest.approx(1, abs=0.1)
 
 
-@pytest.mark.parametrize(
-    "changes", [{"model_trust": 0.0}, {"self_play_share": 0.0}, {"opponent_model": "softmax"}], ids=str
-)
+def test_a_model_of_moves_alone_is_expected_to_err_but_not_to_look():
+    decision = move_decision(TWO_CHECKS, opponent_model="passive")
+    assert (decision.looks, decision.options[0].unseen) == (None, None)
+    assert decision.options[0].unseen_worth > 0.05
+
+
+@pytest.mark.parametrize("changes", [{"model_trust": 0.0}, {"self_play_share": 0.0}], ids=str)
 def test_without_self_play_nothing_is_said_to_go_unseen(changes):
     decision = move_decision(TWO_CHECKS, **changes)
     assert (decision.looks, decision.options[0].unseen, decision.options[0].unseen_worth) == (None, None, None)
@@ -36,7 +40,13 @@ def test_with_defence_the_sense_is_drawn_among_near_equals():
     def senses(defence):
         found = set()
         for seed in range(6):
-            chooser = Chooser(quick_settings(defence=defence, whim=0.0), chess.Board(), chess.BLACK, seed, {})
+            chooser = Chooser(
+                quick_settings(defence=defence, whim=0.0, tuning={"sense_noise": 0.005}),
+                chess.Board(),
+                chess.BLACK,
+                seed,
+                {},
+            )
             chooser.driver.opponent_moved(None)
             found.add(chooser.sense(Budget(0)).action)
         return found

@@ -51,7 +51,7 @@ def test_a_known_check_is_missed_only_by_a_player_that_mostly_ignores_checks():
 
 def test_it_keeps_one_mind_for_a_game_and_a_seed_repeats(tmp_path):
     fit = blank_fit()
-    fit.minds.senses[0, -SENSES], fit.minds.senses[1, -1], fit.minds.priors[:] = 50, 50, (0.5, 0.5, 0)
+    fit.types.senses[::2, -SENSES], fit.types.senses[1::2, -1] = 50, 50
     save_fit(fit, tmp_path / "corners.npz")
 
     def play(seed):

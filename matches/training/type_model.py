@@ -1,0 +1,87 @@
+"""Fits types of player to watched games, by likelihood. A player is taken to keep one type for a whole game."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize, nnls
+from scipy.special import softmax
+
+from matches.progress import progress
+from matches.training.evidence import Decisions, planned_losses, senses_of
+from matches.training.watching import Watched
+from opponent_models.player_types import Types
+
+ROUNDS, STEPS_PER_ROUND, FIRST_NUDGE = 10, 10, 0.05
+# A weight is held to its starting value as by a normal prior of this precision, and the priors as by so many games.
+STIFFNESS, PRIOR_GAMES = 3.0, 3.0
+# A trust is held as by a few replies to real threats.
+TRUST_STIFFNESS = 0.3
+
+
+def type_shares(types: Types, moves: Decisions, senses: Decisions, players: int) -> np.ndarray:
+    """(players, types): the chance of each type, given all that the player did."""
+    evidence = np.tile(np.log(types.priors, dtype=np.float64), (players, 1))
+    for decisions, weights in ((moves, types.styles), (senses, types.senses)):
+        np.add.at(evidence, decisions.players, np.log(decisions.likelihoods(weights)))
+    return softmax(evidence, axis=1)
+
+
+def _improved(decisions: Decisions, weights: np.ndarray, start: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Some steps towards the likeliest weights, when each player counts for each type by its share."""
+    if not len(decisions.made):
+        return weights
+    by_decision = shares[decisions.players].astype(np.float32)
+    by_option = by_decision.repeat(np.diff(decisions.offsets), axis=0)
+    made = by_decision.T @ decisions.features[decisions.made]
+
+    def cost(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        drift = (tried := flat.reshape(weights.shape)) - start
+        chances = decisions.chances(tried.astype(np.float32))
+        fit = (by_decision * np.log(chances[decisions.made])).sum(dtype=np.float64)
+        slope = (by_option * chances).T @ decisions.features - made + STIFFNESS * drift
+        return STIFFNESS / 2 * (drift**2).sum() - fit, slope.ravel()
+
+    found = minimize(
+        cost, weights.ravel().astype(np.float64), jac=True, method="L-BFGS-B", options={"maxiter": STEPS_PER_ROUND}
+    )
+    return found.x.reshape(weights.shape).astype(np.float32)
+
+
+def _least_squares(sources: np.ndarray, targets: np.ndarray, weights: np.ndarray, start: np.ndarray) -> np.ndarray:
+    """With none below 0, and held to `start`."""
+    roots = np.sqrt(np.concatenate([weights, np.full(len(start), TRUST_STIFFNESS)]))
+    return nnls(roots[:, np.newaxis] * np.vstack([sources, np.eye(len(start))]), roots * np.append(targets, start))[0]
+
+
+def fit_losses(players: Sequence[Watched], shares: np.ndarray, types: Types) -> Types:
+    """The trusts and the slips: what the replies really lost, from what the levels' plans lose."""
+    numbered = [(number, turn) for number, turns in enumerate(players) for turn in turns]
+    replies = [(number, turn) for number, turn in numbered if turn.sensing and not turn.could_win]
+    planned = np.array([planned_losses(types, turn) for _, turn in replies]).reshape(-1, *types.trust.shape)
+    given, checks = np.array([(turn.given, turn.to_check) for _, turn in replies]).reshape(-1, 2).T
+    types = Types(*map(np.copy, types))
+    for kind, weights in enumerate(shares[[number for number, _ in replies]].T):
+        sources, start = (
+            np.column_stack([planned[:, kind], np.ones(len(given))]),
+            [*types.trust[kind], types.slips[kind]],
+        )
+        *types.trust[kind], types.slips[kind] = _least_squares(sources, given, weights * (1 - checks), np.array(start))
+        trusted, beyond = planned[:, kind] @ types.trust[kind, :, np.newaxis], given - types.slips[kind]
+        [types.check_trust[kind]] = _least_squares(trusted, beyond, weights * checks, types.check_trust[[kind]])
+    return types
+
+
+def fit_types(players: Sequence[Watched], moves: Decisions, start: Types) -> Types:
+    """By expectation and maximisation. What the games hardly show stays near `start`."""
+    senses, random = senses_of(players), np.random.default_rng(0)
+    # Equal types would never part.
+    types = start._replace(styles=start.styles + random.normal(0, FIRST_NUDGE, start.styles.shape).astype(np.float32))
+    for _ in progress(range(ROUNDS), "Types", unit=" rounds", delay=1):
+        shares = type_shares(types, moves, senses, len(players))
+        priors = shares.sum(axis=0) + PRIOR_GAMES * start.priors
+        types = types._replace(
+            priors=(priors / priors.sum()).astype(np.float32),
+            senses=_improved(senses, types.senses, start.senses, shares),
+            styles=_improved(moves, types.styles, start.styles, shares),
+        )
+    return fit_losses(players, shares, types)

@@ -1,0 +1,95 @@
+"""The values of the side that answers a move, by board and request, and its plan under any weights of those boards."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from opponent_models.planning.sense_traits import BITS, DOUBT, LEFT, MERITS, VALUE, describe_by_merit
+from tree_builder.deadline import Deadline
+from tree_builder.kernels import kernel
+from tree_builder.rules.keys import checked
+from tree_builder.turns.builder import TurnTree
+from tree_builder.turns.sampling import draw
+from tree_builder.turns.states import partition_boards
+
+ROWS_BETWEEN_LOOKS_AT_THE_CLOCK = 24
+
+
+class OutOfTimeError(Exception):
+    """The deadline came before a turn was solved."""
+
+
+class Plan(NamedTuple):
+    """To request, after each sense, by a softmax of the mean values on the boards that the sense leaves."""
+
+    traits: np.ndarray  # (SENSES, MERIT_TRAITS)
+    chances: np.ndarray  # (SENSES, sure boards, requests)
+    losses: np.ndarray  # (SENSES, sure boards): the share of that board's best value that the plan gives away
+
+
+@kernel
+def _plan(
+    values: np.ndarray, outcomes: np.ndarray, weights: np.ndarray, checks: np.ndarray, heat: float, chances: np.ndarray
+) -> np.ndarray:
+    """Fills the `chances` of a Plan, and returns (SENSES, MERITS). `weights` sum to 1."""
+    (senses, sure, requests), boards = chances.shape, len(weights)
+    merits, sums, masses = np.zeros((senses, MERITS)), np.empty(values.shape), np.empty((boards, 2))
+    for sense in range(senses):
+        seen = outcomes[sense].max() + 1
+        sums[:seen], masses[:seen] = 0.0, 0.0
+        for board in range(boards):
+            outcome = outcomes[sense, board]
+            masses[outcome, 0] += weights[board]
+            masses[outcome, 1] += weights[board] * checks[board]
+            for request in range(requests):
+                sums[outcome, request] += weights[board] * values[board, request]
+        # Outcomes are numbered in order of appearance, and the sure boards come first.
+        wanted = outcomes[sense, :sure].max() + 1 if sure else 0
+        for outcome in range(seen):
+            mass, in_check, best, total = masses[outcome, 0], masses[outcome, 1], sums[outcome].max(), 0.0
+            merits[sense, VALUE] += best
+            merits[sense, BITS] -= mass * np.log2(mass)
+            merits[sense, LEFT] += mass * mass
+            merits[sense, DOUBT] += in_check * (1 - in_check / mass)
+            for request in range(requests if outcome < wanted else 0):
+                sums[outcome, request] = np.exp((sums[outcome, request] - best) / mass / heat)
+                total += sums[outcome, request]
+            masses[outcome, 0] = total
+        for board in range(sure):
+            outcome = outcomes[sense, board]
+            for request in range(requests):
+                chances[sense, board, request] = sums[outcome, request] / masses[outcome, 0]
+    return merits
+
+
+class AnswerTable:
+    """On quiescence values, for the boards at the places `sure` and `size` others. May raise OutOfTimeError."""
+
+    def __init__(
+        self, turn: TurnTree, boards: np.ndarray, weights: np.ndarray, sure: np.ndarray, size: int, deadline: Deadline
+    ) -> None:
+        # The table serves other weights too, which favour the unlikely boards, so those are drawn more often.
+        rest = np.delete(np.arange(len(boards)), sure)
+        drawn, stands_for = draw(flattened := np.sqrt(weights[rest]), size, turn.random)
+        self._places = np.concatenate([sure, rest[drawn]])
+        self._boost = np.concatenate([np.ones(len(sure)), stands_for / flattened[drawn]])
+        self.boards, first = boards.take(self._places), int(turn.table.used[0]["cells"])
+        for start in range(0, len(self.boards), ROWS_BETWEEN_LOOKS_AT_THE_CLOCK):
+            if deadline.passed():
+                raise OutOfTimeError
+            turn.rows_of(self.boards[start : start + ROWS_BETWEEN_LOOKS_AT_THE_CLOCK])
+        cells = turn.table.cells[first : turn.table.used[0]["cells"]].reshape(len(self.boards), -1)
+        self._values, self.taken = cells["value"].copy(), turn.requests[cells["source"][: len(sure)]]
+        self.best = self._values[: len(sure)].max(axis=1)  # like `taken`, by sure board
+        self._outcomes, self.checks = partition_boards(self.boards, every_sense=True).outcomes, checked(self.boards)
+
+    def weighted(self, weights: np.ndarray) -> np.ndarray:
+        """From the weights of all boards to those of the table's."""
+        own = weights[self._places] * self._boost
+        return own / own.sum()
+
+    def plan(self, weights: np.ndarray, temperature: float) -> Plan:
+        weights, chances = self.weighted(weights), np.empty((len(self._outcomes), *self.taken.shape))
+        merits = _plan(self._values, self._outcomes, weights, self.checks, temperature, chances)
+        got = np.einsum("sbr,br->sb", chances, self._values[: len(self.best)])
+        return Plan(describe_by_merit(merits, weights @ self.checks), chances, np.maximum(1 - got / self.best, 0))

@@ -1,0 +1,51 @@
+"""The types of player that `barreleye fit` finds. Each is a few weights in one model of a turn."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from opponent_models.planning.sense_traits import SENSE_TRAITS
+from opponent_models.style import LEVELS, PRIOR, STYLE_FEATURES
+
+FITTED_TYPES, MOST_TYPES = 6, 9
+# Barreleye's own. They are mostly the error of the quiescence values by which a reply is judged.
+SLIPS_OF_AN_EQUAL = 0.014
+
+
+class Types(NamedTuple):
+    """float32, with a row for each type."""
+
+    priors: np.ndarray  # (types,): the chance of each before a game, summing to 1
+    senses: np.ndarray  # (types, SENSE_TRAITS): a sense's log-odds are its traits times these
+    styles: np.ndarray  # (types, STYLE_FEATURES): the same for a move
+    trust: np.ndarray  # (types, LEVELS): its reply loses this multiple of what each level's planned reply loses
+    check_trust: np.ndarray  # (types,): after a check, times this too, since most players look for checks first
+    slips: np.ndarray  # (types,): the fraction of a win that its reply loses beside that, whatever it answers
+
+    def looks(self, traits: np.ndarray) -> np.ndarray:
+        """(..., senses, traits) to (..., types, senses): the chance of each sense."""
+        log_odds = np.swapaxes(traits @ self.senses.T, -1, -2)
+        odds = np.exp(log_odds - log_odds.max(axis=-1, keepdims=True))
+        return odds / odds.sum(axis=-1, keepdims=True)
+
+    def losses(self, planned: np.ndarray, checks: np.ndarray) -> np.ndarray:
+        """(moves, types), without the slips: from (moves, types, LEVELS), and whether each move gives check."""
+        return (planned * self.trust).sum(axis=-1) * np.where(checks[:, np.newaxis], self.check_trust, 1)
+
+    @property
+    def weakness(self) -> np.ndarray:
+        """By type, from 0 with the slips of an equal to 1 with twice as many."""
+        return np.clip(self.slips / SLIPS_OF_AN_EQUAL - 1, 0, 1)
+
+    def without_style(self) -> "Types":
+        """Types that all move by the prior policy."""
+        return self._replace(styles=blank_types(len(self.priors)).styles)
+
+
+def blank_types(count: int = FITTED_TYPES) -> Types:
+    """Equal ones, which sense at random and move by the prior policy."""
+    styles = np.zeros((count, STYLE_FEATURES), np.float32)
+    styles[:, PRIOR] = 1
+    priors, trust = np.full(count, 1 / count, np.float32), np.full((count, LEVELS), 1 / LEVELS, np.float32)
+    check_trust, slips = np.full(count, 1 / 2, np.float32), np.full(count, 2 * SLIPS_OF_AN_EQUAL, np.float32)
+    return Types(priors, np.zeros((count, SENSE_TRAITS), np.float32), styles, trust, check_trust, slips)
