@@ -1,14 +1,12 @@
-"""What a planner is asked, and what it answers."""
+"""What the planner answers."""
 
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
-from bot.budget import Budget
-from tree_builder.belief.candidates import Candidates
-from tree_builder.opponent import Forecast
+from bot.policy import Explanation
 
 # "settled": no other policy can be better by more than the tolerance. "time" and "rollouts": that ran out.
 Stop = Literal["settled", "time", "rollouts", "book"]
-OPTIONS_LISTED = 6
+OPTIONS_LISTED, OUTCOMES_LISTED = 6, 5
 
 
 class Option(NamedTuple):
@@ -28,25 +26,8 @@ class Decision(NamedTuple):
     stop: Stop
     spent: float  # rollouts, as a Budget counts them
     looks: dict[int, float] | None = None  # after the chosen move: the chance of each sense of theirs, by square
+    explanation: Explanation | None = None
 
     @property
     def action(self) -> int:
         return self.options[0].action
-
-
-class Planner(Protocol):
-    """Decides one game's turns. A move is planned by the forecast that its sense was given."""
-
-    listed: int  # the most options in a decision
-
-    def choose_sense(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> Decision:
-        """Starts a turn. Called again with the very same candidates, it may go on from where it stopped."""
-
-    def skip_sense(self, candidates: Candidates, forecast: Forecast) -> None:
-        """Starts a turn whose sense is chosen elsewhere."""
-
-    def choose_move(self, candidates: Candidates, budget: Budget) -> Decision:
-        """`candidates` are those that agree with the result of this turn's sense."""
-
-    def skip_move(self) -> None:
-        """Ends a turn whose move is chosen elsewhere."""

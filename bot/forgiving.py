@@ -9,7 +9,7 @@ import numpy as np
 
 from tree_builder.belief.candidates import Candidates
 from tree_builder.deadline import Deadline
-from tree_builder.opponent import Forecast, MoveChances, Opponent, Outlook, Swing
+from tree_builder.opponent import Forecast, MoveChances, Opponent, Outlook
 from tree_builder.rules.move_lists import Choices, list_choices
 from tree_builder.rules.moves import Move
 
@@ -78,10 +78,18 @@ class ForgivingOpponent(NamedTuple):
         def observe_or_restart(before: Candidates, taken: Move) -> Opponent:
             return self._replace(model=guard(forecast.observe, plain.observe)(before, taken))
 
+        def guarded(moves: MoveChances) -> MoveChances:
+            return uniform._replace(by_type=guard(moves.by_type, uniform.by_type))
+
+        def replies(ours: Candidates, deadline: Deadline) -> MoveChances | None:
+            assert forecast.replies
+            moves = guard(forecast.replies, lambda *_: uniform)(ours, deadline)
+            return moves and guarded(moves)
+
         return forecast._replace(
-            last_move=uniform._replace(by_type=guard(forecast.last_move.by_type, uniform.by_type)),
-            later_moves=uniform._replace(by_type=guard(forecast.later_moves.by_type, uniform.by_type)),
+            last_move=guarded(forecast.last_move),
+            later_moves=guarded(forecast.later_moves),
             observe=observe_or_restart,
             outlook=forecast.outlook and guard(forecast.outlook, _nothing_to_win),
-            swing=forecast.swing and guard(forecast.swing, lambda *_: Swing(0.0, 0.0)),
+            replies=replies if forecast.replies else None,
         )

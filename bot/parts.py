@@ -1,21 +1,17 @@
 """Puts together, from the settings, the parts that one side of one game needs."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import chess
 import numpy as np
 
-from bot.decision import Planner
 from bot.forgiving import ForgivingOpponent
-from bot.planning.episodic import EpisodicPlanner
-from bot.planning.planner import TreePlanner
+from bot.planning.planner import Planner
 from bot.settings import Settings
 from opponent_models.catalogue import load_opponent
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits
-from tree_builder.belief.quiet_plies import QuietPlies
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.weights import load_valuation
 from tree_builder.opponent import Opponent
@@ -23,13 +19,6 @@ from tree_builder.opponent import Opponent
 # The process without its belief, and the most that the belief's arrays take per board of the limit.
 FIXED_MB, BYTES_PER_BOARD = 450, 560
 MB_PER_THREAD = 11
-
-PLANNERS: dict[str, Callable[[Settings, Evaluator, np.random.Generator, QuietPlies], Planner]] = {
-    "shared": TreePlanner,
-    "even": TreePlanner,
-    "ucb-t": EpisodicPlanner,
-    "lucb-t": EpisodicPlanner,
-}
 
 
 class Parts(NamedTuple):
@@ -85,5 +74,5 @@ def assemble(settings: Settings, board: chess.Board, color: chess.Color, seed: i
         Limits(board_limit(settings), settings.modelled_boards, settings.tuning),
         random,
     )
-    planner = PLANNERS[settings.learner](settings, evaluator, random, belief.quiet_plies)
+    planner = Planner(settings, evaluator, random, belief.quiet_plies)
     return Parts(evaluator, opponent, belief, planner)

@@ -3,7 +3,7 @@
 A finished record is a reconchess game history with one more key, `barreleye`, so `rc-replay` opens it too. Until
 then the file holds that key alone. It is whole JSON throughout, and only its end is ever written again:
 
-    {"barreleye":{"version":2,…,"turns":[TURN,TURN,    LATEST TURN]}}
+    {"barreleye":{"version":3,…,"turns":[TURN,TURN,    LATEST TURN]}}
     └─ settled: written once ─────────────────────┘    └─ the tail ─┘
 """
 

@@ -1,26 +1,26 @@
 """Decision records: what the bot observed, believed and weighed on each turn of a game.
 
-A field with a default may be missing from a record of version 1.
+A field with a default may be missing from a record of an earlier version.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import chess
 from pydantic import BaseModel, Field
 
 from bot.book.history import action_name
 from bot.decision import Decision, Option, Stop
+from bot.policy import Explanation, SquareName
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.candidates import entropy, heaviest
 from tree_builder.rules.convert import unpack_board
 
 RECORD_KEY = "barreleye"
-RECORD_VERSION = 2
+RECORD_VERSION = 3
 BOARDS_RECORDED = 5
 DIGITS = 5
 
 PresumedLoss = Literal["timeout", "abandonment"]
-SquareName = Annotated[str, Field(pattern="^[a-h][1-8]$")]
 
 
 class LikelyBoard(BaseModel):
@@ -55,6 +55,7 @@ class ChoiceRecord(BaseModel):
     seconds: float
     seconds_left: float | None  # on the clock beforehand; None if it is infinite
     looks: dict[SquareName, float] | None = None  # by the centre of the sense
+    explanation: Explanation | None = None
 
 
 class MoveOutcome(BaseModel):
@@ -74,7 +75,7 @@ class Observations(BaseModel):
 
 class TurnRecord(BaseModel):
     mixture: dict[str, float]
-    minds: dict[str, float] = {}
+    minds: dict[str, float] = {}  # in version 2, the shares of the ways of sensing
     observed: Observations | None = None
     sense: ChoiceRecord
     move: ChoiceRecord | None = None
@@ -131,4 +132,5 @@ def describe_choice(
         seconds=round(seconds, DIGITS),
         seconds_left=left,
         looks=_describe_looks(decision.looks) if decision and decision.looks else None,
+        explanation=decision.explanation if decision else None,
     )

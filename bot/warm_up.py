@@ -20,12 +20,13 @@ from tree_builder.rules.senses import WINDOWS
 
 # Waiting for another process's compile is quicker than competing with it for the cores.
 LONGEST_WAIT = 300
-ROLLOUTS, ROLLOUTS_WITH_AN_EXTENSION = 110, 600
+ROLLOUTS, ROLLOUTS_WITH_AN_EXPANSION = 110, 600
 LONE_KING = "4k3/8/8/8/8/8/8/3QK3 w - -"
 
 
 def _move_once(settings: Settings, board: chess.Board, rollouts: int) -> None:
     _, opponent, belief, planner = assemble(settings, board, board.turn, seed=0)
+    planner.explained = 1
     planner.skip_sense(belief.candidates, opponent.foresee(NEVER))
     planner.choose_move(belief.candidates, Budget(rollouts))
 
@@ -49,7 +50,7 @@ def _rehearse(learner: str, horizon: int) -> None:
     planner.choose_move(driver.catch_up(), Budget(ROLLOUTS))
     _move_once(settings, chess.Board(LONE_KING), 1)
     if horizon > 1:
-        _move_once(settings, chess.Board(), ROLLOUTS_WITH_AN_EXTENSION)
+        _move_once(settings, chess.Board(), ROLLOUTS_WITH_AN_EXPANSION)
 
 
 @functools.cache

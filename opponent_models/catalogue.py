@@ -10,7 +10,6 @@ from opponent_models.fitted import Fitted
 from opponent_models.model_file import Fit, load_fit, shipped_fit
 from opponent_models.move_policy import MovePolicy
 from opponent_models.passive import Passive
-from opponent_models.planning.lookahead import Lookahead
 from opponent_models.planning.mirror import Mirror
 from opponent_models.planning.opponent import PlanningOpponent
 from opponent_models.planning.solved_turn import TurnSolver
@@ -86,10 +85,9 @@ def load_opponent(
     tuning: ModelTuning = MODEL_TUNING,
 ) -> Opponent:
     """An opponent before its first move. Its reply to each of our moves is worked out on `foreseen` boards at most."""
-    fit = fit_named(name)
-    turns = turn_solver(evaluator, fit.types, tuning)
     if is_fitted(name):
-        solver = Solver(turns, Mirror(), fit.types.priors)
+        fit = fit_named(name)
+        solver = Solver(turn_solver(evaluator, fit.types, tuning), Mirror(), fit.types.priors)
         return PlanningOpponent(move_policy(fit, evaluator, tuning), solver, foreseen, defence)
     simple: dict[str, OpponentModel] = {
         "uniform": Uniform(),
@@ -97,4 +95,4 @@ def load_opponent(
         "passive": Passive(),
         "softmax": Softmax(evaluator, temperature, tuning),
     }
-    return UnplannedOpponent(Single(name, simple.get(name) or _user_class(name)()), evaluator, Lookahead(turns))
+    return UnplannedOpponent(Single(name, simple.get(name) or _user_class(name)()), evaluator)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opponent_models.planning.lookahead import Lookahead
 from opponent_models.single import Single
 from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
@@ -21,7 +20,6 @@ class UnplannedOpponent(NamedTuple):
 
     moves: Single
     evaluator: Evaluator | None = None
-    lookahead: Lookahead | None = None
 
     def foresee(self, deadline: Deadline) -> Forecast:
         return Forecast(
@@ -29,7 +27,6 @@ class UnplannedOpponent(NamedTuple):
             later_moves=self.moves,
             observe=lambda before, taken: self,
             outlook=functools.partial(self._outlook, self.evaluator) if self.evaluator else None,
-            swing=functools.partial(self.lookahead.swing, self.moves, None) if self.lookahead else None,
         )
 
     def _outlook(self, evaluator: Evaluator, board: np.void, deadline: Deadline) -> Outlook | None:

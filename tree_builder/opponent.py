@@ -62,26 +62,6 @@ class Outlook(NamedTuple):
 Outlooks = Callable[[np.void, Deadline], Outlook | None]  # None if the deadline came first
 
 
-class Line(NamedTuple):
-    """Our move on the first of some boards, to be followed for more turns."""
-
-    boards: np.ndarray
-    weights: np.ndarray
-    taken: Move
-    turns: int
-    trust: float  # how many times what our later moves win unseen is counted
-
-
-class Swing(NamedTuple):
-    """What the turns of a Line give away, on each side, for not seeing the board."""
-
-    lost: float  # a share of our value
-    won: float  # a share of theirs
-
-
-Foresight = Callable[[Line, Deadline], Swing | None]  # None if the deadline came first
-
-
 class Forecast(NamedTuple):
     """All that one turn of ours may know of the opponent."""
 
@@ -95,7 +75,9 @@ class Forecast(NamedTuple):
     """For a board with us to move, worked out when it is asked for."""
     weakness: float = 1.0
     """From 0, for an opponent that plans as well as we do, to 1."""
-    swing: Foresight | None = None
+    replies: Callable[[Candidates, Deadline], MoveChances | None] | None = None
+    """`later_moves` as they are on some boards that we would hold possible, the likeliest first, with their turn worked
+    out. It gives None if the deadline came first. Without it, there is nothing to work out."""
 
 
 class Opponent(Protocol):

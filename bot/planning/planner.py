@@ -1,19 +1,19 @@
-"""The default planner: builds a tree from the belief, lets the learner find its best policy, and reads that off."""
+"""Builds a tree from the belief, lets the learner find its best policy, and reads that off."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
 
 from bot.budget import Budget
-from bot.decision import OPTIONS_LISTED, Decision, Option
-from bot.learners.shared.even import EvenLearner
-from bot.learners.shared.learner import SharedLearner
-from bot.planning.depth import edge_rollouts
-from bot.planning.effort import make_ladder, tree_size, worth_spending
+from bot.decision import OPTIONS_LISTED, OUTCOMES_LISTED, Decision, Option
+from bot.planning.effort import tree_size, worth_spending
+from bot.planning.explaining import Reader
+from bot.planning.learning import make_learner
 from bot.planning.progress import Progress
 from bot.planning.rewards import preferences
-from bot.planning.risk import as_chances, between_equals, caution, winning_odds
-from bot.planning.unseen import row_rollouts, self_play, with_outlook
+from bot.planning.risk import as_chance, as_chances, between_equals, caution, winning_odds
+from bot.planning.unseen import self_play, with_outlook
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.quiet_plies import QuietPlies
@@ -23,8 +23,7 @@ from tree_builder.mdp.tree import NO_NODE, find_child
 from tree_builder.opponent import Forecast
 from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.senses import sense_label
-from tree_builder.turns.builder import TurnTree
-from tree_builder.turns.rollouts import Rollouts
+from tree_builder.turns.builder import Findings, TurnTree
 from tree_builder.turns.sampling import sample_boards
 
 
@@ -37,10 +36,11 @@ def _with_a_win_first(options: list[Option], wins: list[int]) -> list[Option]:
     return [first, *(each for each in options if each is not win)]
 
 
-class TreePlanner:
-    """Meets the Planner interface."""
+class Planner:
+    """Decides one game's turns. A move is planned by the forecast that its sense was given."""
 
-    listed = OPTIONS_LISTED
+    listed = OPTIONS_LISTED  # the most options in a decision
+    explained = 0  # the most outcomes of a sense in a decision's explanation; at 0 it has none
 
     def __init__(
         self,
@@ -53,8 +53,12 @@ class TreePlanner:
         self._planned: Candidates | None = None
         self._last_value, self._progress = 0.5, Progress(settings.tuning, quiet_plies)
         self._turns_played, self._endings = 0, Endings()
+        self._findings: Findings = {}  # below our last move
+        if settings.record_dir:
+            self.explained = OUTCOMES_LISTED
 
     def choose_sense(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> Decision:
+        """Starts a turn. Called again with the very same candidates, it goes on from where it stopped."""
         budget = worth_spending(self._settings, budget, self._last_value)
         if candidates is not self._planned:
             self._build(candidates, forecast, budget)
@@ -63,19 +67,22 @@ class TreePlanner:
         return self._in_chess_terms(decision, lambda action: int(self._turn.tree.actions[action]["label"]))
 
     def skip_sense(self, candidates: Candidates, forecast: Forecast) -> None:
+        """Starts a turn whose sense is chosen elsewhere."""
         self._build(candidates, forecast, Budget(0))
         self._sense = NO_NODE
 
     def choose_move(self, candidates: Candidates, budget: Budget) -> Decision:
+        """`candidates` are those that agree with the result of this turn's sense."""
         self._planned, budget = None, worth_spending(self._settings, budget, self._last_value)
         state = self._observed_state(candidates, budget)
         decision = with_outlook(self._decide(state, budget), self._self_play, state)
-        self._turns_played += 1
+        self._turns_played, self._findings = self._turns_played + 1, self._turn.below(decision.action)
         self._progress.note(candidates.boards[0], self._turn.request(decision.action))
         return self._in_chess_terms(decision, self._turn.request)
 
     def skip_move(self) -> None:
-        self._turns_played += 1
+        """Ends a turn whose move is chosen elsewhere."""
+        self._turns_played, self._findings = self._turns_played + 1, {}
 
     def _in_chess_terms(self, decision: Decision, meaning: Callable[[int], int]) -> Decision:
         return decision._replace(options=[each._replace(action=meaning(each.action)) for each in decision.options])
@@ -86,16 +93,9 @@ class TreePlanner:
         known = preferences(settings, boards, self._turns_played, self._progress, self._last_value, odds)
         if settings.tuning.exact_endings and self._endings.solve(candidates.boards[0], budget.deadline):
             known = known._replace(endings=self._endings)
-        self._turn = TurnTree(self._evaluator, known, self._random)
-        self._caution = caution(settings)
-        rollouts = Rollouts(self._turn, self._evaluator, settings.rollout_depths)
-        learner = EvenLearner if settings.learner == "even" else SharedLearner
-        threads = self._evaluator.crew.threads
-        self._self_play = self_play(settings, self._turn, forecast)
-        rows = row_rollouts(settings, self._self_play)
-        edges = edge_rollouts(settings, self._turn, forecast, self._random)
-        ladder = make_ladder(settings, odds)
-        self._learner = learner(self._turn, rollouts, ladder, settings.tolerance, threads, rows, edges, settings.tuning)
+        self._turn = TurnTree(self._evaluator, known, self._random, self._findings)
+        self._caution, self._self_play = caution(settings), self_play(settings, self._turn, forecast)
+        self._learner = make_learner(settings, self._turn, self._evaluator, forecast, self._self_play, self._random)
         self._sample = sample_boards(
             candidates, tree_size(self._settings, budget, candidates.boards[0]), self._caution, self._random
         )
@@ -116,9 +116,15 @@ class TreePlanner:
 
     def _decide(self, root: int, budget: Budget) -> Decision:
         """The options' actions are those of the tree."""
-        leader, stop, spent = self._learner.learn(root, budget)
-        self._last_value = between_equals(leader.value, self._turn.odds)
-        wins = self._turn.fastest_wins(root)
-        options = _with_a_win_first(self._learner.options(leader, MAX_MOVES if wins else self.listed), wins)
+        turn, calibration = self._turn, self._evaluator.calibration
+        (stop, spent), wins = self._learner.learn(root, budget), turn.fastest_wins(root)
+        options = _with_a_win_first(self._learner.options(MAX_MOVES if wins else self.listed), wins)
         decision = Decision(options[: self.listed], stop, spent)
-        return as_chances(decision, self._turn.odds, self._evaluator.calibration)
+        self._last_value = between_equals(options[0].value, turn.odds)
+        if self.explained:
+            leader, rival = self._learner.leaders()
+            reader = Reader(turn, self.explained, functools.partial(as_chance, odds=turn.odds, calibration=calibration))
+            chosen = decision.action, decision.options[0].value
+            explanation = reader.explain(root, lambda state: chosen if state == root else leader(state), rival)
+            decision = decision._replace(explanation=explanation)
+        return as_chances(decision, turn.odds, calibration)

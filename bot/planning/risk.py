@@ -3,6 +3,8 @@
 Against a weaker player a piece is worth less beside the king, so fair gambles become bad and danger counts for more.
 """
 
+import functools
+
 from bot.decision import Decision, Option
 from bot.settings import Settings
 from tree_builder.evaluation.odds import Calibration, with_odds
@@ -24,11 +26,13 @@ def between_equals(value: float, odds: float) -> float:
     return min(max(with_odds(min(max(value, 0.0), 1.0), 1 / odds), 0.0), 1.0)
 
 
-def as_chances(decision: Decision, odds: float, calibration: Calibration) -> Decision:
+def as_chance(value: float, odds: float, calibration: Calibration) -> float:
     """Values are reported as chances of beating an equal, so that they mean the same against everyone."""
+    return calibration.chance(between_equals(value, odds))
 
-    def plain(value: float) -> float:
-        return calibration.chance(between_equals(value, odds))
+
+def as_chances(decision: Decision, odds: float, calibration: Calibration) -> Decision:
+    plain = functools.partial(as_chance, odds=odds, calibration=calibration)
 
     def converted(option: Option) -> Option:
         value, worth = plain(option.value), option.unseen_worth

@@ -1,6 +1,5 @@
 """The parameters by which a turn is planned."""
 
-from bot.learners.episodic.learner import DEFAULT_CONSTANT
 from tree_builder.tuning import Group, number, switch
 
 
@@ -29,11 +28,12 @@ class PlannerTuning(Group):
     crowding_power: float = number(3.0, 1, 5, "The power of that excess by which it has fewer.")
     cost_per_ply: float = number(1.75, 1.3, 2.3, "How many times as much a search counts for each ply more.")
     self_play_cost: int = number(40, 10, 160, "What self-play on one board counts, in rollouts.", log=True)
-    extension_share: float = number(0.35, 0.05, 0.7, "The most of a budget for extensions.")
+    expansion_cost: int = number(60, 15, 240, "What expanding one move counts, in rollouts.", log=True)
+    expansion_share: float = number(0.35, 0.05, 0.7, "The most of a budget for expansions.")
+    expansion_spread: float = number(0.03, 0.005, 0.3, "How far an expansion may move a value.", log=True)
     rollouts_per_solved_board: int = number(
         100, 25, 400, "A work budget solves their turn on one board for so many rollouts.", log=True
     )
-    episodic_width: float = number(DEFAULT_CONSTANT, 0.01, 1, "Scales the bounds of `ucb-t` and `lucb-t`.", log=True)
 
     # The clock.
     turns_to_plan_for: int = number(28, 12, 60, "A turn takes the spare clock divided by this.", log=True)

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from bot.book.file import load_book
 from bot.budget import Budget
 from bot.chooser import Chooser
-from bot.decision import OPTIONS_LISTED, Decision
+from bot.decision import OPTIONS_LISTED, OUTCOMES_LISTED, Decision
+from bot.policy import Explanation
 from bot.records import DIGITS, BeliefRecord, OptionRecord, describe_choice
 from bot.settings import Settings, SettingsError, game_seed
 from bot.toolkit.ranking import BOARDS_FOR_REPLIES, ranked_moves
@@ -37,6 +38,7 @@ class AdvisedChoice(BaseModel):
     stop: str
     rollouts: float
     looks: dict[str, float] | None
+    explanation: Explanation | None
     played_as: str | None = None  # the option that was played, or that comes to the same
 
 
@@ -75,13 +77,18 @@ def _described(chooser: Chooser, decision: Decision, turn: SeenTurn, is_sense: b
     return choice
 
 
-def advice_for(side: Side, settings: Settings, wanted: Container[int]) -> Iterator[Advice | None]:
-    """One for each turn: None unless its number, from 1, is wanted. The settings need a work budget and a seed."""
+def advice_for(
+    side: Side, settings: Settings, wanted: Container[int], outcomes: int = OUTCOMES_LISTED
+) -> Iterator[Advice | None]:
+    """One for each turn: None unless its number, from 1, is wanted. The settings need a work budget and a seed.
+
+    A policy lists up to so many `outcomes` of each sense.
+    """
     book = load_book(settings.book).states if settings.book else {}
     whole = Budget(settings.rollouts_per_turn or 0)
     with without_fallback(settings) as strict:
         chooser = Chooser(strict, side.start, side.color, settings.seed, book)
-        chooser.parts.planner.listed = MAX_MOVES
+        chooser.parts.planner.listed, chooser.parts.planner.explained = MAX_MOVES, outcomes
         for turn, sensed, _ in moments(side, chooser.driver):
             if chooser.driver.turns + 1 not in wanted:
                 if sensed:

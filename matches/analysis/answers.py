@@ -6,9 +6,11 @@ from typing import Any
 import chess
 import numpy as np
 
+from bot.policy import Explanation
 from bot.settings import Settings
 from matches.analysis.advice import Advice, AdvisedChoice, AdvisedOption, advice_for
 from matches.analysis.names import option_name, played_names, reply_name
+from matches.analysis.policy_text import policy_lines
 from matches.analysis.questions import Question
 from matches.progress import progress
 from tree_builder.rules.convert import unpack_board
@@ -25,7 +27,7 @@ MOVE_KEYS = {"unseen", "unseen_worth", "replies"}
 
 def answer(question: Question, settings: Settings) -> Advice:
     turns = len(question.side.turns)
-    found = advice_for(question.side, settings, [turns])
+    found = advice_for(question.side, settings, [turns], outcomes=settings.tree_boards)
     [advice] = filter(None, progress(found, "Following", total=turns, leave=False, unit=" turns", delay=1))
     return advice
 
@@ -52,8 +54,21 @@ def _as_data(option: AdvisedOption, exclude: set[str] | None = None) -> dict[str
     return option.model_dump(exclude=exclude) | ({} if _is_tried(option) else {"value": None})
 
 
+def _explanation(advice: Advice) -> Explanation | None:
+    """As it was when the sense was chosen. If no sense can tell anything, that of the move, which had more work."""
+    before, after = advice.sense.explanation, advice.move.explanation
+    if not (before and after and advice.sense.belief.boards == 1):
+        return before
+    policy = before.policy.model_copy(deep=True)
+    policy.outcomes = [after.policy.outcomes[0].model_copy(update={"seen": each.seen}) for each in policy.outcomes]
+    challenger = after.challenger and after.challenger.model_copy(deep=True, update={"sense": policy.sense})
+    for outcome in challenger.outcomes if challenger else ():
+        outcome.seen = policy.outcomes[0].seen
+    return after.model_copy(update={"policy": policy, "challenger": challenger})
+
+
 def as_json(question: Question, advice: Advice) -> dict[str, Any]:
-    sense, move = advice.sense, advice.move
+    sense, move, explanation = advice.sense, advice.move, _explanation(advice)
     return {
         "color": chess.COLOR_NAMES[question.side.color],
         "turn": len(question.side.turns),
@@ -63,6 +78,7 @@ def as_json(question: Question, advice: Advice) -> dict[str, Any]:
         "looks": move.looks,
         "before_sense": sense.model_dump(include=SUMMARY_KEYS),
         "after_sense": move.model_dump(include=SUMMARY_KEYS),
+        **(explanation.model_dump() if explanation else dict.fromkeys(Explanation.model_fields)),
     }
 
 
@@ -124,6 +140,9 @@ def _lines(question: Question, advice: Advice) -> Iterator[str]:
     if move.looks:
         likeliest = sorted(move.looks.items(), key=lambda look: -look[1])[:LOOKS_LISTED]
         yield f"  It expects them to sense {', '.join(f'{square} {chance:.0%}' for square, chance in likeliest)}."
+    if explanation := _explanation(advice):
+        yield ""
+        yield from policy_lines(explanation)
 
 
 def as_text(question: Question, advice: Advice) -> str:

@@ -53,8 +53,8 @@ class SolvedTurn:
         self.turn.table.cells[: len(self._unlearned)] = self._unlearned
         ladder = make_ladder(settings.model_copy(update={"rollout_depths": [DEEP_DEPTH]}))
         learner = SharedLearner(self.turn, lambda cells, *_: self.deep_values[cells], ladder, settings.tolerance)
-        policy = learner.learn(self.root, Budget(evaluations)).leader
-        return max(self.optimum - float(policy.usage @ self.deep_values), 0.0)
+        learner.learn(self.root, Budget(evaluations))
+        return max(self.optimum - float(learner.leader.usage @ self.deep_values), 0.0)
 
 
 def learner_losses(settings: Settings, positions: int, budgets: Sequence[int] = BUDGETS) -> Iterator[list[float]]:

@@ -8,7 +8,8 @@ import numpy as np
 from bot.book.history import action_name, decisions_before, is_sense_state, parse_action
 from bot.budget import Budget
 from bot.decision import Decision, Option
-from bot.parts import PLANNERS, make_evaluator
+from bot.parts import make_evaluator
+from bot.planning.planner import Planner
 from bot.player import Barreleye
 from bot.settings import Settings
 from tree_builder.evaluation.evaluator import Evaluator
@@ -59,7 +60,7 @@ class Explorer(Barreleye):
         evaluator = make_evaluator(settings)
         random = np.random.default_rng(zlib.crc32(state.encode()))
         belief, forecast = self._driver.belief, self._driver.forecast
-        planner = PLANNERS[settings.learner](settings, evaluator, random, belief.quiet_plies)
+        planner = Planner(settings, evaluator, random, belief.quiet_plies)
         if is_sense_state(state):
             options = planner.choose_sense(self._driver.before_sense, forecast, budget).options[: self._shape.senses]
         else:

@@ -16,6 +16,7 @@ from matches.arena.options import plain_errors
 from matches.extras import needing
 from matches.outputs import changing, claimed, force_option
 from matches.progress import progress
+from matches.text import printable
 
 DEFAULT_EPISODES = 100_000
 MOST_SEEDS = 10_000
@@ -45,8 +46,11 @@ def _explained() -> Iterator[None]:
         raise
 
 
-def _runs(asked: dict[str, Any], seeds: range, episodes: int | None, options: dict[str, Any]) -> list[Run]:
+def _runs(
+    asked: dict[str, Any], seeds: range, episodes: int | None, options: dict[str, Any], wants_policy: bool
+) -> list[Run]:
     from matches.experiments.learning import run
+    from matches.experiments.policy import policy_tree
     from matches.experiments.problem import pose
 
     runs: list[Run] = []
@@ -62,6 +66,8 @@ def _runs(asked: dict[str, Any], seeds: range, episodes: int | None, options: di
         for seed in seeds:
             result = run(problem, asked["learner"], seed, episodes, show, **options)
             runs.append({"seed": seed, **{name: getattr(result, name) for name in FIELDS}, "curves": result.curves})
+            if wants_policy and seed == seeds[0]:
+                runs[0]["policy"] = policy_tree(result.policy)
             done += episodes or result.episodes
     return runs
 
@@ -123,10 +129,18 @@ def _report(runs: list[Run], may_stop: bool) -> str:
     type=click.Path(dir_okay=False, path_type=Path),
     help="A .csv, .png or .svg file for the regret and value gap at checkpoints. Repeat it for several.",
 )
+@click.option("--policy", "wants_policy", is_flag=True, help="Also print the policy that the first run learned.")
 @force_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
-    seed: int, seeds: int, episodes: int | None, outs: tuple[Path, ...], force: bool, as_json: bool, **options: Any
+    seed: int,
+    seeds: int,
+    episodes: int | None,
+    outs: tuple[Path, ...],
+    wants_policy: bool,
+    force: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Learn a small game from sampled episodes, and value the result exactly.
 
@@ -134,6 +148,7 @@ def command(
     own as MODULE:NAME or FILE.py:NAME.
     """
     from matches.experiments.curve_files import KINDS, NAMED, as_csv, as_plot
+    from matches.experiments.policy import policy_lines
 
     endings = {out: out.suffix.lower() for out in outs}
     for out, ending in endings.items():
@@ -150,14 +165,17 @@ def command(
         outputs = [(stack.enter_context(claimed(out, KINDS[ending], force)), ending) for out, ending in endings.items()]
         # What the user's code prints must not get into the JSON.
         with _explained(), contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-            runs = _runs(asked, range(seed, seed + seeds), episodes, options)
+            runs = _runs(asked, range(seed, seed + seeds), episodes, options, wants_policy)
+        policy = runs[0].pop("policy", None)
         curves = {run["seed"]: run["curves"] for run in runs}
         if as_json:
             listed = [run | {"curves": [point._asdict() for point in run["curves"]]} for run in runs]
-            first = {name: runs[0][name] for name in ("seed", *FIELDS)}
+            first = {name: runs[0][name] for name in ("seed", *FIELDS)} | ({"policy": policy} if wants_policy else {})
             click.echo(json.dumps({"version": 1, **asked, **first, "runs": listed}, allow_nan=False))
         else:
             click.echo(_report(runs, options["epsilon"] is not None))
+            if wants_policy:
+                click.echo("\n".join(["policy (observation -> action)", *map(printable, policy_lines(policy))]))
         if outs:
             with changing(outs[0].resolve().parent) as change:
                 for output, ending in outputs:

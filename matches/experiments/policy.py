@@ -10,6 +10,7 @@ from tree_builder.games.referee import View
 from tree_builder.mdp.tree import NO_NODE, ROOT, Tree
 
 Observations = tuple[Hashable, ...]
+LEVELS_SHOWN = 40
 
 
 class Policy(Mapping[Observations, Any]):
@@ -50,3 +51,20 @@ class Policy(Mapping[Observations, Any]):
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, such as one sent to another process, is a plain dict."""
         return dict, (self._table,)
+
+
+def policy_tree(policy: Mapping[Observations, Any]) -> list[dict[str, Any]]:
+    """As nested lists of `observation`, `action` and `next`, the first two as text, to a depth of LEVELS_SHOWN."""
+    below: dict[Observations, list[dict[str, Any]]] = {(): []}
+    for seen in sorted(
+        (seen for seen in policy if len(seen) <= LEVELS_SHOWN), key=lambda seen: (len(seen), str(seen[-1]))
+    ):
+        below[seen] = []
+        below[seen[:-1]].append({"observation": str(seen[-1]), "action": str(policy[seen]), "next": below[seen]})
+    return below[()]
+
+
+def policy_lines(tree: list[dict[str, Any]], indent: str = "  ") -> Iterator[str]:
+    for node in tree:
+        yield f"{indent}{node['observation']} -> {node['action']}"
+        yield from policy_lines(node["next"], indent + "  ")

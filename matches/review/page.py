@@ -12,7 +12,7 @@ import pydantic_core
 from matches.outputs import HTML_COMMENT, Kind
 
 ASSETS = Path(__file__).with_name("assets")
-SCRIPTS = "dom game words board readout views charts decisions advice sidebar steps scrolling main"
+SCRIPTS = "dom game words board readout views charts policy decisions advice sidebar steps scrolling main"
 HEAD_BYTES = 1000
 
 

@@ -73,13 +73,15 @@ class AnswerTable:
         drawn, stands_for = draw(flattened := np.sqrt(weights[rest]), size, turn.random)
         self._places = np.concatenate([sure, rest[drawn]])
         self._boost = np.concatenate([np.ones(len(sure)), stands_for / flattened[drawn]])
-        self.boards, first = boards.take(self._places), int(turn.table.used[0]["cells"])
+        self.boards, rows = boards.take(self._places), []
         for start in range(0, len(self.boards), ROWS_BETWEEN_LOOKS_AT_THE_CLOCK):
             if deadline.passed():
                 raise OutOfTimeError
-            turn.rows_of(self.boards[start : start + ROWS_BETWEEN_LOOKS_AT_THE_CLOCK])
-        cells = turn.table.cells[first : turn.table.used[0]["cells"]].reshape(len(self.boards), -1)
-        self._values, self.taken = cells["value"].copy(), turn.requests[cells["source"][: len(sure)]]
+            rows.append(turn.rows_of(self.boards[start : start + ROWS_BETWEEN_LOOKS_AT_THE_CLOCK])[0])
+        spans = turn.table.rows[np.concatenate(rows)]
+        cells = spans["start"][:, np.newaxis] + np.arange(spans["length"][0])
+        self._values = turn.table.cells["value"][cells]
+        self.taken = turn.requests[turn.table.cells["source"][cells[: len(sure)]]]
         self.best = self._values[: len(sure)].max(axis=1)  # like `taken`, by sure board
         self._outcomes, self.checks = partition_boards(self.boards, every_sense=True).outcomes, checked(self.boards)
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from opponent_models.move_policy import MovePolicy
 from opponent_models.planning.answer_table import OutOfTimeError
-from opponent_models.planning.lookahead import Lookahead
 from opponent_models.planning.mirror import Mirror
 from opponent_models.planning.reply import with_hints, with_insight
 from opponent_models.planning.solver import Solver
@@ -42,7 +41,7 @@ class PlanningOpponent(NamedTuple):
             observe=functools.partial(self._observe, solver),
             outlook=solver.outlook,
             weakness=float(shares @ turns.types.weakness),
-            swing=functools.partial(Lookahead(turns).swing, self.moves, solver),
+            replies=self._replies if self.defence else None,
         )
 
     def _steps(self, before: Candidates, taken: Move, deadline: Deadline) -> Iterator[tuple[MovePolicy, Mirror]]:
@@ -61,6 +60,14 @@ class PlanningOpponent(NamedTuple):
             yield (policy := with_hints(policy, board, mirror, tuning.believed_boards, theirs)), likeliest
             if depth := tuning.deep_feature_depth:
                 yield (policy := with_insight(policy, board, ours, taken, depth, deadline)), likeliest
+
+    def _replies(self, ours: Candidates, deadline: Deadline) -> MovePolicy | None:
+        turns = self.solver.turns
+        try:
+            theirs = turns.solve(ours.boards, ours.weights, turns.types.priors, deadline)
+        except OutOfTimeError:
+            return None
+        return with_hints(self.moves, ours.boards[:1], Mirror(), 0, theirs)
 
     def _observe(self, solver: Solver, before: Candidates, taken: Move) -> "PlanningOpponent":
         likely = heaviest(before, 1 + solver.turns.tuning.own_belief_size)

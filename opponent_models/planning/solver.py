@@ -18,9 +18,9 @@ class Solver:
         self.turns, self.mirror, self.shares = turns, mirror, shares
         self._kept: dict[bytes, SolvedTurn] = {}
 
-    def solved(self, board: np.void, deadline: Deadline, mirror: Mirror | None = None) -> SolvedTurn:
-        """Our moves on that board, against this turn's mirror or a later one's. May raise OutOfTimeError."""
-        boards, weights = (mirror or self.mirror).beside(board)
+    def solved(self, board: np.void, deadline: Deadline) -> SolvedTurn:
+        """Our moves on that board. May raise OutOfTimeError."""
+        boards, weights = self.mirror.beside(board)
         key = boards.tobytes() + weights.tobytes()
         kept = self._kept.pop(key, None)
         if not kept and deadline.passed():

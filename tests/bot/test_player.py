@@ -41,16 +41,16 @@ class Script(SeededRandom):
 
 def test_its_chance_of_winning_is_the_value_of_its_move_and_none_after_a_fallback(monkeypatch):
     player, decisions = Barreleye(quick_settings(fallback=True)), []
-    choose = bot.planning.planner.TreePlanner.choose_move
+    choose = bot.planning.planner.Planner.choose_move
 
     def noting(*arguments):
         decisions.append(choose(*arguments))
         return decisions[-1]
 
-    monkeypatch.setattr(bot.planning.planner.TreePlanner, "choose_move", noting)
+    monkeypatch.setattr(bot.planning.planner.Planner, "choose_move", noting)
     play(player, Script(""), full_turn_limit=2)
     assert player.winning_chance == decisions[-1].options[0].value
-    monkeypatch.setattr(bot.planning.planner.TreePlanner, "choose_move", lambda *_: 1 / 0)
+    monkeypatch.setattr(bot.planning.planner.Planner, "choose_move", lambda *_: 1 / 0)
     play(player, Script(""), full_turn_limit=1)
     assert player.winning_chance is None
 
@@ -148,8 +148,8 @@ def test_any_clock_gives_plain_permitted_actions(seconds_left):
         (Belief, "opponent_moved"),
         (Belief, "sensed"),
         (Belief, "moved"),
-        (bot.planning.planner.TreePlanner, "choose_sense"),
-        (bot.planning.planner.TreePlanner, "choose_move"),
+        (bot.planning.planner.Planner, "choose_sense"),
+        (bot.planning.planner.Planner, "choose_move"),
     ],
 )
 def test_an_error_costs_a_turn_and_not_the_game(owner, method, monkeypatch, caplog):
@@ -182,7 +182,7 @@ def test_a_failing_opponent_model_is_replaced_by_uniform_moves(caplog):
 
 
 def test_pondering_hands_its_tree_to_the_next_turn(monkeypatch):
-    builders, build = [], bot.planning.planner.TreePlanner._build
+    builders, build = [], bot.planning.planner.Planner._build
     player = Barreleye(quick_settings(rollouts_per_turn=None, seconds_per_turn=5.0, ponder=True, tolerance=1.0))
 
     def spy(*arguments):
@@ -196,7 +196,7 @@ def test_pondering_hands_its_tree_to_the_next_turn(monkeypatch):
                     thread.join()
             return super().choose_move(move_actions, seconds_left)
 
-    monkeypatch.setattr(bot.planning.planner.TreePlanner, "_build", spy)
+    monkeypatch.setattr(bot.planning.planner.Planner, "_build", spy)
     play(player, Patient(""), "4k3/pp6/8/8/8/8/PP6/4K3 w - -", full_turn_limit=2)
     assert builders == ["MainThread", "ponder", "ponder"]
     assert "ponder" not in [thread.name for thread in threading.enumerate()]
@@ -265,7 +265,7 @@ def test_the_planner_is_told_of_a_move_from_the_book(monkeypatch):
     player, skipped = Barreleye(quick_settings()), []
     booked = (Decision([Option(action, 0.5, 0, 1, 10)], "book", 0) for action in advice)
     monkeypatch.setattr("bot.chooser.advise", lambda *_: next(booked, None))
-    monkeypatch.setattr(bot.planning.planner.TreePlanner, "skip_move", lambda _: skipped.append(True))
+    monkeypatch.setattr(bot.planning.planner.Planner, "skip_move", lambda _: skipped.append(True))
     history = play(player, Script(""), full_turn_limit=2)[2]
     assert actions_of(history, chess.WHITE)[0] == (chess.E7, chess.Move.from_uci("a2a3"))
     assert skipped == [True]

@@ -12,7 +12,7 @@ import pytest
 from reconchess import GameHistory, LocalGame, play_local_game
 
 from bot import Barreleye
-from bot.planning.planner import TreePlanner
+from bot.planning.planner import Planner
 from bot.recorder import Recorder
 from matches.replay.one_side import recorded_side, side_of
 from matches.replay.reading import read_any_game, read_game
@@ -124,12 +124,12 @@ def test_a_late_turn_costs_no_more_writing_than_an_early_one(tmp_path):
 
 
 def test_what_goes_unseen_and_the_types_are_recorded(tmp_path, monkeypatch):
-    def with_tricks(*arguments, choose=TreePlanner.choose_move):
+    def with_tricks(*arguments, choose=Planner.choose_move):
         decision = choose(*arguments)
         options = [option._replace(unseen=0.25, unseen_worth=np.float32(0.125)) for option in decision.options]
         return decision._replace(options=options, looks={chess.E2: 0.75, chess.G7: 0.25, chess.B2: 1e-9})
 
-    monkeypatch.setattr(TreePlanner, "choose_move", with_tricks)
+    monkeypatch.setattr(Planner, "choose_move", with_tricks)
     play(Barreleye(quick_settings(record_dir=tmp_path)), SeededRandom(), full_turn_limit=1)
     (turn,) = read_game(tmp_path).record.turns
     assert list(turn.mixture.values()) == pytest.approx(shipped_fit().types.priors, abs=0.001)

@@ -1,5 +1,6 @@
 """The learner against enumeration of every policy, on small random trees that have nothing to do with chess."""
 
+import collections
 import itertools
 
 import numpy as np
@@ -8,7 +9,6 @@ import pytest
 from bot.budget import Budget
 from bot.learners.shared.estimates import Ladder
 from bot.learners.shared.even import EvenLearner
-from bot.learners.shared.frontier import EdgeRollouts
 from bot.learners.shared.learner import SharedLearner
 from bot.learners.shared.lifts import RowRollouts
 from bot.learners.shared.tuning import LEARNER_TUNING
@@ -18,6 +18,12 @@ from tree_builder.mdp.tree import NO_NODE, ROOT, add_state
 
 ROWS, COLUMNS, LOOKS = 6, 3, 3
 WIDTH = 0.5
+Outcome = collections.namedtuple("Outcome", "leader stop spent")
+
+
+def learned(learner, budget):
+    stop, spent = learner.learn(ROOT, budget)
+    return Outcome(learner.leader, stop, spent)
 
 
 class Problem:
@@ -59,9 +65,9 @@ class Problem:
         self.batch_rungs.append(self.shared.table.cells["rung"][cells].tolist())
         return self.truth[cells]
 
-    def learner(self, rungs=1, tolerance=1e-5, kind=SharedLearner, threads=1, rows=None, edges=None):
+    def learner(self, rungs=1, tolerance=1e-5, kind=SharedLearner, threads=1, rows=None):
         ladder = Ladder(WIDTH / 2.0 ** np.arange(rungs), 3.0 ** np.arange(rungs))
-        return kind(self.shared, self.roll_out, ladder, tolerance, threads, rows, edges)
+        return kind(self.shared, self.roll_out, ladder, tolerance, threads, rows)
 
     def policies(self):
         """Every policy, as its known reward and the weight with which it ends in each cell."""
@@ -79,8 +85,8 @@ class Problem:
 def test_one_pass_finds_the_best_policy_and_the_highest_bound(seed):
     problem = Problem(seed)
     learner = problem.learner(rungs=2)
-    learner.learn(ROOT, Budget(seed))
-    leader, _, advantage = learner.contest()
+    learned(learner, Budget(seed))
+    leader, _, advantage, _ = learner.contest()
     value, lower, upper, _ = learner.estimates
     assert leader.value == pytest.approx(max(fee + usage @ value for fee, usage in problem.policies()), abs=1e-6)
 
@@ -95,7 +101,7 @@ def test_one_pass_finds_the_best_policy_and_the_highest_bound(seed):
 @pytest.mark.parametrize("seed", range(25))
 def test_it_stops_by_itself_at_an_optimal_policy(seed, threads):
     problem = Problem(seed)
-    leader, stop, spent = problem.learner(threads=threads).learn(ROOT, Budget())
+    leader, stop, spent = learned(problem.learner(threads=threads), Budget())
     assert stop == "settled"
     assert spent == len(problem.rolled) == len(set(problem.rolled))
     best = max(fee + usage @ problem.truth for fee, usage in problem.policies())
@@ -106,7 +112,7 @@ def test_an_obvious_choice_costs_no_rollout():
     values = np.tile([0.5, 1.0, 0.4], ROWS)
     problem = Problem(0, first_values=values, truth=values)
     problem.shared.table.cells["rung"][1::COLUMNS] = EXACT
-    leader, stop, spent = problem.learner().learn(ROOT, Budget())
+    leader, stop, spent = learned(problem.learner(), Budget())
     assert (stop, spent) == ("settled", 0)
     assert leader.usage[1::COLUMNS].sum() == pytest.approx(1)
 
@@ -115,7 +121,7 @@ def test_an_obvious_choice_costs_no_rollout():
 def test_only_a_long_budget_finds_what_the_widths_rule_out(rollouts, column):
     problem = Problem(0, first_values=np.tile([0.3, 0.7, 0.2], ROWS), truth=np.tile([0.8, 0.7, 0.2], ROWS))
     learner = SharedLearner(problem.shared, problem.roll_out, Ladder(np.array([0.1]), np.ones(1)), 1e-5)
-    leader, stop, _ = learner.learn(ROOT, Budget(rollouts))
+    leader, stop, _ = learned(learner, Budget(rollouts))
     assert stop == "settled"
     assert leader.usage[column::COLUMNS].sum() == pytest.approx(1)
 
@@ -124,16 +130,16 @@ def test_a_rung_dearer_than_the_budget_waits_for_a_longer_one():
     problem = Problem(0)
     ladder = Ladder(np.full(2, WIDTH), np.array([1.0, 2 * LEARNER_TUNING.long_budget]))
     learner = SharedLearner(problem.shared, problem.roll_out, ladder, 1e-5)
-    assert learner.learn(ROOT, Budget(LEARNER_TUNING.long_budget)).stop == "settled"
+    assert learned(learner, Budget(LEARNER_TUNING.long_budget)).stop == "settled"
     assert problem.shared.table.cells["rung"].max() == 1
-    learner.learn(ROOT, Budget(3 * LEARNER_TUNING.long_budget))
+    learned(learner, Budget(3 * LEARNER_TUNING.long_budget))
     assert problem.shared.table.cells["rung"].max() == 2
 
 
 def test_a_rollout_moves_the_other_cells_of_its_group():
     problem = Problem(0, first_values=np.tile([0.5, 0.6, 0.4], ROWS), truth=np.tile([0.5, 0.2, 0.4], ROWS))
     learner = problem.learner()
-    learner.learn(ROOT, Budget(6))
+    learned(learner, Budget(6))
     untried = [cell for cell in range(1, ROWS * COLUMNS, COLUMNS) if cell not in problem.rolled]
     assert untried
     assert (learner.estimates.value[untried] < 0.45).all()
@@ -143,7 +149,7 @@ def test_threads_get_longer_batches_with_the_dearest_rollouts_first():
     def batches(threads):
         problems = [Problem(seed) for seed in range(10)]
         for problem in problems:
-            problem.learner(rungs=3, threads=threads).learn(ROOT, Budget())
+            learned(problem.learner(rungs=3, threads=threads), Budget())
         return [rungs for problem in problems for rungs in problem.batch_rungs]
 
     alone, shared = batches(1), batches(2)
@@ -155,18 +161,18 @@ def test_threads_get_longer_batches_with_the_dearest_rollouts_first():
 @pytest.mark.parametrize("threads", [1, 4])
 def test_it_keeps_to_its_budget(threads):
     problem = Problem(3)
-    outcome = problem.learner(rungs=3, threads=threads).learn(ROOT, Budget(20))
+    outcome = learned(problem.learner(rungs=3, threads=threads), Budget(20))
     assert outcome.stop == "rollouts"
     assert 10 < outcome.spent <= 20
     late = Problem(3)
-    assert late.learner().learn(ROOT, Budget(deadline=Deadline(lambda: 0))).stop == "time"
+    assert learned(late.learner(), Budget(deadline=Deadline(lambda: 0))).stop == "time"
     assert not late.rolled
 
 
 def test_options_come_best_first_within_their_bounds():
     learner = Problem(4).learner()
-    leader = learner.learn(ROOT, Budget(5)).leader
-    options = learner.options(leader, limit=2)
+    leader = learned(learner, Budget(5)).leader
+    options = learner.options(limit=2)
     assert options[0].action == leader.values.policy[ROOT]
     assert options[0].value >= options[1].value
     assert all(option.lower < option.value < option.upper for option in options)
@@ -175,7 +181,7 @@ def test_options_come_best_first_within_their_bounds():
 
 def test_the_even_spread_takes_whole_rows_from_the_heaviest_down_a_rung_at_a_time():
     problem = Problem(5)
-    assert problem.learner(rungs=2, kind=EvenLearner).learn(ROOT, Budget()).stop == "settled"
+    assert learned(problem.learner(rungs=2, kind=EvenLearner), Budget()).stop == "settled"
     by_weight = [row * COLUMNS + column for row in np.argsort(-problem.weights) for column in range(COLUMNS)]
     assert problem.rolled == by_weight * 2
 
@@ -189,7 +195,7 @@ def lifting(lifts, asked, cost=5.0):
 def test_with_lifts_it_finds_the_best_policy_of_the_lifted_values(seed, kind):
     problem, lifts, asked = Problem(seed), np.random.default_rng(seed).uniform(0, 0.15, (ROWS, COLUMNS)), []
     learner = problem.learner(kind=kind, rows=lifting(lifts, asked))
-    leader = learner.learn(ROOT, Budget()).leader
+    leader = learned(learner, Budget()).leader
     lifted = (problem.truth + (1 - problem.truth) * lifts.ravel()).astype(np.float32)
     got = leader.usage @ lifted + problem.fees[leader.values.policy[ROOT]]
     assert got == pytest.approx(learner._policies.best(lifted).value, abs=0.005)
@@ -200,53 +206,23 @@ def test_a_row_that_was_not_rolled_out_borrows_its_lifts_and_the_share_of_the_bu
     even, asked = np.full(ROWS * COLUMNS, 0.5), []
     problem = Problem(0, first_values=even, truth=even)
     learner = problem.learner(rows=lifting(np.tile([0.0, 0.2, 0.0], (ROWS, 1)), asked))
-    outcome = learner.learn(ROOT, Budget(9))
+    outcome = learned(learner, Budget(9))
     assert len(asked) == 1
     assert outcome.spent == 9
     assert outcome.leader.usage.reshape(ROWS, COLUMNS)[:, 1].sum() == pytest.approx(1)
-    assert 0.07 < learner.options(outcome.leader, 1)[0].unseen_worth <= 0.1
+    assert 0.07 < learner.options(1)[0].unseen_worth <= 0.1
 
 
 def test_a_budget_too_small_for_a_row_goes_to_the_cells():
     problem, asked = Problem(0), []
-    assert problem.learner(rows=lifting(np.zeros((ROWS, COLUMNS)), asked)).learn(ROOT, Budget(4)).spent == 4
+    assert learned(problem.learner(rows=lifting(np.zeros((ROWS, COLUMNS)), asked)), Budget(4)).spent == 4
     assert not asked
-
-
-def extending(problem, shifts, asked):
-    def run(state, cell, _):
-        start, length = problem.shared.table.states[state]
-        assert cell // COLUMNS in problem.shared.table.members["row"][start : start + length]
-        asked.append(cell)
-        return shifts[cell % COLUMNS]
-
-    return EdgeRollouts(run, cost=5.0, share=0.5)
-
-
-@pytest.mark.parametrize("kind", [SharedLearner, EvenLearner])
-def test_extensions_correct_the_values_above_them(kind):
-    values, asked = np.tile([0.5, 0.51, 0.2], ROWS), []
-    problem = Problem(0, first_values=values, truth=values)
-    outcome = problem.learner(kind=kind, edges=extending(problem, [-0.02, -0.06, 0.0], asked)).learn(ROOT, Budget())
-    assert outcome.stop == "settled"
-    assert outcome.leader.usage[::COLUMNS].sum() == pytest.approx(1)
-    assert outcome.leader.value - problem.fees.max() == pytest.approx(0.48, abs=0.01)
-    assert len(asked) == len(set(asked))
-    assert any(cell % COLUMNS == 2 for cell in asked) == (kind is EvenLearner)
-
-
-def test_an_edge_that_is_not_extended_gains_nothing_from_a_loss_that_all_share():
-    values, asked = np.tile([0.5, 0.51, 0.5], ROWS), []
-    problem = Problem(0, first_values=values, truth=values)
-    outcome = problem.learner(edges=extending(problem, [-0.2] * COLUMNS, asked)).learn(ROOT, Budget(24))
-    assert asked
-    assert outcome.leader.usage[1::COLUMNS].sum() == pytest.approx(1)
 
 
 def test_with_threads_a_row_is_rolled_out_beside_a_batch():
     problem, asked, beside = Problem(0), [], []
     roll_out = problem.roll_out
     problem.roll_out = lambda *given: beside.append(bool(given[2])) or roll_out(*given)
-    outcome = problem.learner(threads=2, rows=lifting(np.zeros((ROWS, COLUMNS)), asked)).learn(ROOT, Budget(40))
+    outcome = learned(problem.learner(threads=2, rows=lifting(np.zeros((ROWS, COLUMNS)), asked)), Budget(40))
     assert beside[0]
     assert outcome.spent == len(problem.rolled) + 5 * len(asked) <= 40

@@ -8,7 +8,7 @@ import chess
 import numpy as np
 
 from tree_builder.belief.candidates import Candidates, heaviest, normalised
-from tree_builder.belief.expansion import Expansion, Limits, by_notice, expand, expand_all
+from tree_builder.belief.expansion import Expansion, Limits, by_notice, expand, expand_all, lost_square
 from tree_builder.belief.hindsight import CHILDREN_PER_BOARD, retrace
 from tree_builder.belief.observations import MoveResult, Turn, after_sense, giving, played
 from tree_builder.belief.quiet_plies import QuietPlies
@@ -32,10 +32,9 @@ class Memory(NamedTuple):
 
 def likeliest_notice(candidates: Candidates, opponent: MoveChances) -> Square:
     """Where the opponent's next move is likeliest to capture, or NO_SQUARE."""
-    children, us = expand_all(candidates, opponent), 1 - candidates.boards[0]["turn"]
+    children = expand_all(candidates, opponent)
     places = max(by_notice(children.boards), key=lambda places: children.weights[places].sum())
-    lost = int(candidates.boards[0]["colors"][us] ^ children.boards[places[0]]["colors"][us])
-    return lost.bit_length() - 1 if lost else NO_SQUARE
+    return lost_square(candidates.boards[0], children.boards[places[0]])
 
 
 class Belief:

@@ -163,6 +163,12 @@ def expand_all(parents: Candidates, opponent: MoveChances) -> Candidates:
     return expand(parents, ANY_NOTICE, NOTHING_SEEN, opponent, limits, NEVER).candidates
 
 
+def lost_square(parent: np.void, child: np.void) -> Square:
+    """Where the move between them took a piece, or NO_SQUARE."""
+    lost = int(parent["colors"][child["turn"]] ^ child["colors"][child["turn"]])
+    return lost.bit_length() - 1 if lost else NO_SQUARE
+
+
 def by_notice(children: np.ndarray) -> list[np.ndarray]:
     """The places of the children of some boards, grouped by the capture notice that the side to move gets."""
     if not len(children):

@@ -105,6 +105,10 @@ class Endings:
             self._is_solved = not _deepen(self._ending, self._moves)
         return True
 
+    def covers(self, board: np.void) -> bool:
+        """Whether a board with the officers to move is of the ending last solved."""
+        return self._ending is not None and _officers(board) == (self._ending.first, self._ending.second)
+
     def plies_to_win(self, boards: np.ndarray) -> np.ndarray:
         """For boards of the ending last solved, with the lone king to move. 0 where no win is known."""
         assert self._ending

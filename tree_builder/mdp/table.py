@@ -1,7 +1,7 @@
 """Values that many edges of a tree share.
 
-A row is one hidden situation, with a cell for each action that can be taken in it. A state at the tree's horizon
-has members: the rows that it may be, with their probabilities. The action labelled `c` there is worth the mean of
+A row is one hidden situation, with a cell for each action that can be taken in it. A state that ends a
+turn has members: the rows that it may be, with their probabilities. The action labelled `c` there is worth the mean of
 its members' cells in column `c`. One row is a member of many states, so one rollout informs many edges.
 """
 
@@ -32,7 +32,7 @@ class Table(NamedTuple):
     cells: np.ndarray  # CELL
     rows: np.ndarray  # SPAN of cells; the rows of one state are equally long
     members: np.ndarray  # MEMBER
-    states: np.ndarray  # SPAN of members, by state; empty for a state whose actions all have children
+    states: np.ndarray  # SPAN of members, by state; empty for a state within a turn
     used: np.ndarray  # USED, (1,)
 
 

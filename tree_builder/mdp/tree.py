@@ -126,6 +126,14 @@ def find_child(tree: Tree, action: int, label: int) -> int:
     return child
 
 
+def children(tree: Tree, action: int) -> np.ndarray:
+    found, child = [], int(tree.actions["first_child"][action])
+    while child != NO_NODE:
+        found.append(child)
+        child = int(tree.states["next_sibling"][child])
+    return np.array(found, np.int64)
+
+
 @kernel
 def subtree(tree: Tree, root: int) -> np.ndarray:
     """The states that some policy can reach from `root`, parents before children."""

@@ -11,16 +11,20 @@ from tree_builder.evaluation.endings import Endings
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.odds import with_odds
 from tree_builder.evaluation.searcher import UNBOUNDED
+from tree_builder.mdp.policies import rows_met
 from tree_builder.mdp.table import EXACT, SharedTree
-from tree_builder.mdp.tree import NO_NODE, grown
+from tree_builder.mdp.tree import NO_NODE, children, grown, subtree
 from tree_builder.rules.board import BOARD
+from tree_builder.rules.keys import board_keys
 from tree_builder.rules.moves import MOVE, Move
 from tree_builder.turns.outcomes import NO_WIN, OUTCOME, judge
-from tree_builder.turns.rows import fill_rows, useful_requests
+from tree_builder.turns.rows import NO_SCORE, fill_rows, useful_requests
 from tree_builder.turns.states import Edge, Members, add_move_state, add_sense_state, partition_boards
 from tree_builder.turns.sure_wins import plies_to_win
 
 NEW_ROOT = Edge(NO_NODE, 0, 1.0)
+Findings = dict[int, np.ndarray]
+"""By the key of a board, (2, columns): the score and the rung of each of its cells."""
 
 
 class Preferences(NamedTuple):
@@ -33,7 +37,7 @@ class Preferences(NamedTuple):
     odds: float = 1.0  # of our winning an even position; every cell's odds are multiplied by it
     quiet_plies: QuietPlies | None = None  # without it, the draw is taken to be far off
     patience: int = QUIET_LIMIT // 2  # the quiet plies after which a lead starts to fade
-    endings: Endings | None = None  # if it has solved the ending that all the boards have
+    endings: Endings | None = None  # if it has solved the ending of the first turn
 
 
 class Columns(NamedTuple):
@@ -42,14 +46,24 @@ class Columns(NamedTuple):
     requests: np.ndarray
     rewards: np.ndarray
     first_group: int
-    rows: dict[bytes, int]  # by board
+    rows: dict[int, int]  # by the key of a board
 
 
 class TurnTree(SharedTree):
-    """Sense states and move states alternate. A sense's label is its square, and a move's is its column."""
+    """Sense states and move states alternate. A sense's label is its square, and a move's is its column.
 
-    def __init__(self, evaluator: Evaluator, preferences: Preferences, random: np.random.Generator) -> None:
+    A board among the `findings` of an earlier tree is not searched again.
+    """
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        preferences: Preferences,
+        random: np.random.Generator,
+        findings: Findings | None = None,
+    ) -> None:
         super().__init__()
+        self._findings, self._scores = findings or {}, np.zeros(1, np.int64)  # the scores are by cell
         self.boards = np.zeros(1, BOARD)  # by row
         self.requests = np.zeros(1, MOVE)  # by cell
         self.outcomes = np.zeros(1, OUTCOME)  # by cell
@@ -57,17 +71,39 @@ class TurnTree(SharedTree):
         self.odds = preferences.odds
         self._columns: dict[bytes, Columns] = {}
 
-    def add_sense_state(self, boards: np.ndarray, weights: np.ndarray, every_sense: bool = False) -> int:
+    def add_sense_state(self, boards: np.ndarray, weights: np.ndarray) -> int:
         """Adds a whole turn on boards that agree on our own pieces, and returns its root."""
         rows, rewards = self.rows_of(boards)
-        partitions, known = partition_boards(boards, every_sense), self._preferences
-        senses, states = len(partitions.senses), int(partitions.outcome_counts.sum())
-        self.reserve(states=1 + states, actions=senses + states * len(rewards), members=senses * len(rows))
-        state, bits = add_sense_state(self.tree, self.table, boards, partitions, Members(rows, weights), rewards)
-        first, whims = int(self.tree.states[state]["first_action"]), self.random.gumbel(size=senses)
-        liking = known.per_bit * bits + known.sense_whim * whims
-        self.tree.actions["reward"][first : first + senses] = liking - liking.max()
+        state, bits = self._add_turn(NEW_ROOT, boards, Members(rows, weights), rewards)
+        first, whims = int(self.tree.states[state]["first_action"]), self.random.gumbel(size=len(bits))
+        liking = self._preferences.per_bit * bits + self._preferences.sense_whim * whims
+        self.tree.actions["reward"][first : first + len(bits)] = liking - liking.max()
         return state
+
+    def add_later_turn(self, edge: Edge, boards: np.ndarray, weights: np.ndarray) -> None:
+        """As `add_sense_state`, below a move, and with no known rewards: those would pass for a cost of blindness."""
+        rows, rewards = self.rows_of(boards)
+        self._add_turn(edge, boards, Members(rows, weights), np.zeros_like(rewards))
+
+    def _add_turn(
+        self, edge: Edge, boards: np.ndarray, members: Members, rewards: np.ndarray
+    ) -> tuple[int, np.ndarray]:
+        partitions = partition_boards(boards)
+        senses, states = len(partitions.senses), int(partitions.outcome_counts.sum())
+        self.reserve(states=1 + states, actions=senses + states * len(rewards), members=senses * len(boards))
+        return add_sense_state(self.tree, self.table, edge, boards, partitions, members, rewards)
+
+    def below(self, move: int) -> Findings:
+        """What is known of the boards in the turns below a move."""
+        if not (orders := [subtree(self.tree, state) for state in children(self.tree, move).tolist()]):
+            return {}
+        rows = rows_met(self.table, np.concatenate(orders))
+        spans = zip(board_keys(self.boards.take(rows)).tolist(), self.table.rows[rows].tolist(), strict=True)
+        rungs = self.table.cells["rung"] % EXACT
+        return {
+            key: np.array([self._scores[start : start + size], rungs[start : start + size]])
+            for key, (start, size) in spans
+        }
 
     def add_move_state(self, boards: np.ndarray, weights: np.ndarray) -> int:
         """Adds a root at which the sense is past. Boards that the table already holds keep their values."""
@@ -86,6 +122,7 @@ class TurnTree(SharedTree):
 
     def judge(self, cells: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Notes what a search found for these cells, and returns their values."""
+        self._scores[cells] = scores
         scale, tuning = self._evaluator.value_scale, self._evaluator.searchers[0]["tuning"]
         return with_odds(judge(scores, cells, self.outcomes, scale, self._preferences.patience, tuning), self.odds)
 
@@ -112,7 +149,7 @@ class TurnTree(SharedTree):
         """The row of each board, made if need be, and the rewards of their columns."""
         requests, rewards, first_group, known = self._columns_of(boards[0])
         first_row, first_cell = int(self.table.used[0]["rows"]), int(self.table.used[0]["cells"])
-        keys = boards.view(f"V{BOARD.itemsize}").tolist()
+        keys = board_keys(boards).tolist()
         new: list[int] = []
         for index, key in enumerate(keys):
             if key not in known:
@@ -123,10 +160,15 @@ class TurnTree(SharedTree):
         self.reserve(cells=cells, rows=len(new))
         self.outcomes, quiet_plies = grown(self.outcomes, first_cell + cells), self._preferences.quiet_plies
         quiet = quiet_plies.bounds(new_boards) if quiet_plies else np.zeros((len(new), 2), np.int64)
+        found = np.zeros((2, len(new), len(requests)), np.int64)
+        found[0], self._scores = NO_SCORE, grown(self._scores, first_cell + cells)
+        for place, index in enumerate(new if self._findings else ()):
+            found[:, place] = self._findings.get(keys[index], found[:, place])
         scores = fill_rows(
             self.table,
             new_boards,
             np.ascontiguousarray(quiet),
+            found[0],
             requests,
             first_group,
             self._evaluator.searchers,
@@ -136,7 +178,9 @@ class TurnTree(SharedTree):
         self.boards, self.requests = grown(self.boards, first_row + len(new)), grown(self.requests, first_cell + cells)
         self.boards[first_row : first_row + len(new)] = new_boards
         self.requests[first_cell : first_cell + cells] = np.tile(requests, len(new))
-        if self._preferences.endings:
+        if self._findings:
+            self.table.cells["rung"][places] = np.maximum(self.table.cells["rung"][places], found[1].ravel())
+        if self._preferences.endings and self._preferences.endings.covers(boards[0]):
             self._take_exact_wins(self._preferences.endings, places, scores)
         self.table.cells["value"][places] = self.judge(places, scores)
         return np.array([known[key] for key in keys]), rewards

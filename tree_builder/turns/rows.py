@@ -13,6 +13,8 @@ from tree_builder.rules.move_lists import requested_moves
 from tree_builder.rules.moves import PASS, capture_square, from_square, taken_move
 from tree_builder.turns.outcomes import first_rung
 
+NO_SCORE = 1 << 40
+
 
 def useful_requests(board: Board) -> np.ndarray:
     """The columns of a row: the pass, then the requests from shortest to longest.
@@ -30,6 +32,7 @@ def fill_rows(
     table: Table,
     boards: np.ndarray,
     quiet: np.ndarray,
+    known: np.ndarray,
     requests: np.ndarray,
     first_group: int,
     searchers: np.ndarray,
@@ -37,8 +40,8 @@ def fill_rows(
 ) -> np.ndarray:
     """Appends a row for each board, and returns the new cells' scores, as `outcomes.py` reads them.
 
-    `quiet` holds each board's bounds on the count of quiet plies. A column has two groups: the boards on which it
-    captures, and the rest.
+    `quiet` holds each board's bounds on the count of quiet plies, and `known` its scores or NO_SCORE. A column has
+    two groups: the boards on which it captures, and the rest.
     """
     used, searcher, first = table.used[0], searchers[0], table.used[0].cells
     scores = np.empty(len(boards) * len(requests), np.int64)
@@ -48,7 +51,8 @@ def fill_rows(
         set_root(searcher, board)
         nodes = searcher.nodes
         allow_nodes(searcher, nodes, len(requests))
-        threat = mating_move(searcher)
+        is_known = known[index, 0] != NO_SCORE
+        threat = PASS if is_known else mating_move(searcher)
         for column in range(len(requests)):
             cell, move, source = table.cells[start + column], taken_move(board, int64(requests[column])), column
             while requests[source] != move:
@@ -61,7 +65,10 @@ def fill_rows(
                 is_quiet * (quiet[index, 0] + 1),
                 is_quiet * (quiet[index, 1] + 1),
             )
-            if source == column:
+            if source == column and is_known:
+                score = known[index, column]
+                cell.rung = first_rung(score, outcome.fewest_quiet)
+            elif source == column:
                 allow_nodes(searcher, nodes, len(requests) - column)
                 score = score_against(searcher, move, threat)
                 # The search counts plies from the board before the move.

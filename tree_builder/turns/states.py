@@ -6,7 +6,7 @@ import numpy as np
 
 from tree_builder.kernels import int64, kernel
 from tree_builder.mdp.table import Table
-from tree_builder.mdp.tree import NO_NODE, Tree, add_state
+from tree_builder.mdp.tree import Tree, add_state
 from tree_builder.rules.bitboards import scramble
 from tree_builder.rules.senses import INNER_SQUARES, sense_label
 
@@ -151,10 +151,16 @@ def _add_outcomes(
 
 @kernel
 def add_sense_state(
-    tree: Tree, table: Table, boards: np.ndarray, partitions: Partitions, members: Members, rewards: np.ndarray
+    tree: Tree,
+    table: Table,
+    edge: Edge,
+    boards: np.ndarray,
+    partitions: Partitions,
+    members: Members,
+    rewards: np.ndarray,
 ) -> tuple[int, np.ndarray]:
-    """Adds a root with an action per sense and all that follows them. Returns it, and the bits that each tells."""
-    state = add_state(tree, int64(NO_NODE), int64(0), 1.0, len(partitions.senses))
+    """Adds a state with an action per sense and all that follows them. Returns it, and the bits that each tells."""
+    state = add_state(tree, edge.parent, edge.label, edge.probability, len(partitions.senses))
     bits = np.empty(len(partitions.senses))
     for index, sense in enumerate(partitions.senses):
         action = tree.states[state].first_action + index

@@ -24,9 +24,10 @@ def plies_to_win(tree: Tree, table: Table, outcomes: np.ndarray, root: int) -> n
     """By action of a sense state or a move state: the plies that a win takes on the worst board, or NO_WIN."""
     plies = np.zeros(tree.states[root].action_count, np.int64)
     for place, action in enumerate(actions_of(tree, root)):
-        state = tree.actions[action].first_child
-        if state == NO_NODE:
+        if table.states[root].length:
             plies[place] = _plies_of_move(tree, table, outcomes, action)
+            continue
+        state = tree.actions[action].first_child
         while state != NO_NODE and plies[place] < NO_WIN:
             fastest = NO_WIN
             for move in actions_of(tree, state):

@@ -14,7 +14,8 @@ class TreeTuning(Group):
     check_flattening: float = number(
         0.3, 0, 1, "Checking squares divide `danger_share` by this power of their weights."
     )
-    extension_boards: int = number(12, 2, 48, "The boards that an extension holds beside the true one.", log=True)
+    expansion_parents: int = number(12, 2, 48, "The boards of a state on which a move is expanded.", log=True)
+    expansion_boards: int = number(48, 12, 400, "The boards of the turn that an expansion adds.", log=True)
 
 
 TREE_TUNING = TreeTuning()

@@ -2,14 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from bot.learners.episodic.experience import BEGIN, episode_count, new_experience, with_room
 from tree_builder.games.graph import Environment
-from tree_builder.mdp.tree import NO_NODE, Tree, find_child, has_room
+from tree_builder.mdp.tree import NO_NODE, Tree, find_child, has_room, state_count
 
 Choose = Callable[[Hashable, Sequence[Any]], Any]
 
@@ -71,6 +71,13 @@ class Driver(ABC):
     def recommendation(self) -> tuple[Tree, np.ndarray]:
         """The tree so far, and the recommended action of each of its states."""
         return self.experience.tree, self.experience.values.policy
+
+    def recommended(self) -> Iterator[tuple[Any, int, float]]:
+        """For each state that `play` met: its observation, the index of its best action, and its value in [0, 1]."""
+        tree, values, observations = self.experience.tree, self.experience.values, list(self._labels)
+        for state in range(1, state_count(tree)):
+            index = int(tree.actions["label"][values.policy[state]])
+            yield observations[tree.states["label"][state]], index, float(values.of_state[state])
 
     def _follower(self, act: Callable[[int, int], int], steps: list[tuple[Hashable, int]]) -> Choose:
         """A `choose` that walks down the tree by `act`, and notes each observation and action count in `steps`."""

@@ -43,38 +43,28 @@ def _refit(table: Table, changes: np.ndarray, parts: Parts, shrinkage: tuple[flo
             part.amount = (part.residual + part.rollouts * part.amount) / (part.rollouts + shrinkage[kind])
 
 
-class Effects:
-    """Changes to the cells of one table, and the parts fitted to them, apart for each rung.
+class Corrections:
+    """Every rollout on one table so far, and the parts fitted to them, apart for each rung.
 
-    Each kind of part is pulled towards 0 with the weight of as many rollouts as its `shrinkage`.
+    Each kind of part is pulled towards 0 with the weight of as many rollouts as its shrinkage.
     """
 
-    def __init__(self, rungs: int, shrinkage: tuple[float, float, float], rounds: int = 1) -> None:
+    def __init__(self, rungs: int, tuning: LearnerTuning) -> None:
         self.parts = Parts(*np.zeros((3, 1, rungs), PART))
-        self._changes, self._shrinkage, self._rounds = np.zeros(0, CHANGE), shrinkage, rounds
+        self._changes, self._are_shared = np.zeros(0, CHANGE), tuning.shared_corrections
+        self._shrinkage = tuning.common_shrinkage, tuning.row_shrinkage, tuning.column_shrinkage
 
     def cover(self, table: Table) -> None:
         """Makes room for the rows and groups that the table has gained."""
         common, rows, groups = self.parts
         self.parts = Parts(common, grown(rows, table.used[0]["rows"]), grown(groups, table.used[0]["groups"]))
 
-    def add(self, table: Table, cells: np.ndarray, amounts: np.ndarray, rungs: np.ndarray) -> None:
-        changes = np.zeros(len(cells), CHANGE)
-        changes["amount"], changes["cell"], changes["rung"] = amounts, cells, rungs
-        self._changes = np.concatenate([self._changes, changes])
-        for _ in range(self._rounds):
-            _refit(table, self._changes, self.parts, self._shrinkage)
-
-
-class Corrections(Effects):
-    """Every rollout on one table so far."""
-
-    def __init__(self, rungs: int, tuning: LearnerTuning) -> None:
-        shrinkage = tuning.common_shrinkage, tuning.row_shrinkage, tuning.column_shrinkage
-        super().__init__(rungs, shrinkage, rounds=int(tuning.shared_corrections))
-
     def record(self, table: Table, cells: np.ndarray, values: np.ndarray) -> None:
         """Moves the cells up a rung, to their new values."""
-        self.add(table, cells, values - table.cells["value"][cells], table.cells["rung"][cells])
+        changes, records = np.zeros(len(cells), CHANGE), table.cells[cells]
+        changes["amount"], changes["cell"], changes["rung"] = values - records["value"], cells, records["rung"]
+        self._changes = np.concatenate([self._changes, changes])
+        if self._are_shared:
+            _refit(table, self._changes, self.parts, self._shrinkage)
         table.cells["value"][cells] = values
         table.cells["rung"][cells] += 1

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.learners.shared.corrections import Parts
-from bot.learners.shared.frontier import Shifts, shift_of
 from bot.learners.shared.lifts import Lifts, lift_of
 from tree_builder.kernels import kernel
 from tree_builder.mdp.table import Table
@@ -19,7 +18,6 @@ class Ladder(NamedTuple):
     costs: np.ndarray  # of the rollout that leaves the rung, the first being 1
     unfaded: tuple[float, float] = (0.0, 1.0)  # beyond these values, corrections fade out
     lift_share: float = 0.0  # of a lift's doubt, that counts towards a width
-    shift_share: float = 0.0  # of a shift's
 
     def within(self, rollouts: float) -> "Ladder":
         """Without the rungs whose rollout costs more, and so without the doubt that only they could remove."""
@@ -31,7 +29,6 @@ class Findings(NamedTuple):
     """What each kind of work says about the cells that have not had it."""
 
     corrections: Parts
-    shifts: Shifts
     lifts: Lifts
 
 
@@ -59,7 +56,7 @@ def _sums_above(parts: np.ndarray) -> np.ndarray:
 def estimate_cells(
     table: Table, rows: np.ndarray, found: Findings, ladder: Ladder, estimates: Estimates, tuning: Record
 ) -> None:
-    """Corrects each value by what deeper rungs and later turns did to others of its row and group, and lifts it."""
+    """Corrects each value by what deeper rungs did to others of its row and group, and lifts it."""
     parts, (low, high) = found.corrections, ladder.unfaded
     common, by_row, by_group = _sums_above(parts.common)[0], _sums_above(parts.rows), _sums_above(parts.groups)
     for row in rows:
@@ -68,9 +65,6 @@ def estimate_cells(
             cell, correction, width = table.cells[source], 0.0, 0.0
             value, rung = cell.value, cell.rung
             openness = tuning.decided_width + (1 - tuning.decided_width) * 4 * value * (1 - value)
-            if ladder.shift_share:
-                correction, doubt = shift_of(table, found.shifts, source, tuning)
-                width = openness * doubt * ladder.shift_share
             if rung < len(ladder.widths):
                 novelty = 1 / np.sqrt(1 + parts.groups[cell.group, rung].rollouts)
                 width += ladder.widths[rung] * openness * (1 - tuning.shared_width + tuning.shared_width * novelty)

@@ -3,6 +3,10 @@
 import numpy as np
 
 from bot.learners.shared.learner import Contest, SharedLearner
+from tree_builder.mdp.later import LaterTurns
+from tree_builder.mdp.policies import first_turn
+
+LEAST_NEED = 1e-9  # above rounding
 
 
 class EvenLearner(SharedLearner):
@@ -10,12 +14,7 @@ class EvenLearner(SharedLearner):
 
     def _focus(self, root: int) -> None:
         super()._focus(root)
-        table, states = self._shared.table, self._policies.order
-        weights = np.zeros(len(table.rows))
-        for state, (start, length) in zip(states.tolist(), table.states[states].tolist(), strict=True):
-            members = table.members[start : start + length]
-            reach = 1.0 if state == root else self._shared.tree.states["probability"][state]
-            weights[members["row"]] += reach * members["probability"]
+        table, weights = self._shared.table, first_turn(self._shared, root).row_weights()
         cells = table.cells[: table.used[0]["cells"]]
         own = np.flatnonzero((cells["source"] == np.arange(len(cells))) & (weights[cells["row"]] > 0))
         self._weights = weights[cells["row"]]
@@ -24,10 +23,13 @@ class EvenLearner(SharedLearner):
     def _is_settled(self, contest: Contest) -> bool:
         return not len(self._queue(contest)) and not self._due_chore(contest, idle=True)
 
-    def _pick_edge(self, contest: Contest) -> int | None:
-        needs = np.zeros(len(self._weights))
-        needs[self._cells] = self._weights[self._cells]
-        return self._frontier.best_cell(self._shared.table, needs)
+    def _pick_move(self, contest: Contest, later: LaterTurns) -> int | None:
+        """The likeliest state's moves come first."""
+        tree, order = self._shared.tree, self._policies.order
+        reach = np.zeros(len(tree.states))
+        reach[order] = tree.states["probability"][order] * (self._shared.table.states["length"][order] > 0)
+        needs = reach[tree.actions["state"][: self._actions]] * later.doubts(self._actions)
+        return int(needs.argmax()) if needs.max() > LEAST_NEED else None
 
     def _pick_row(self, contest: Contest) -> int | None:
         return self._survey.best_row(self._shared.table, self._weights)

@@ -14,35 +14,32 @@ import numpy as np
 
 from bot.budget import Budget
 from bot.decision import Option, Stop
+from bot.learners.interface import Choices, Expansions, Rival, RollOut
+from bot.learners.shared.account import CLOSED, Account
+from bot.learners.shared.contested import contested_move
 from bot.learners.shared.corrections import Corrections
 from bot.learners.shared.estimates import Estimates, Findings, Ladder, estimate_cells
-from bot.learners.shared.frontier import EdgeRollouts, Frontier
 from bot.learners.shared.lifts import RowRollouts, Survey
 from bot.learners.shared.tuning import LEARNER_TUNING, LearnerTuning
 from tree_builder.deadline import Deadline
 from tree_builder.kernels import kernel
+from tree_builder.mdp.later import LaterTurns
 from tree_builder.mdp.policies import Arm, Policies
 from tree_builder.mdp.table import EXACT, SharedTree, Table
+from tree_builder.mdp.tree import action_count
 from tree_builder.tuning import as_record
 
-# Its last argument is work for the calling thread while other threads search.
-RollOut = Callable[[np.ndarray, Deadline, Callable[[], None] | None], np.ndarray]
 Chore = Callable[[Deadline], float]  # returns its cost
 
 # The multiples of the widths through which the learner steps. Each is settled before the next is tried.
 WIDTH_STEPS = (0.125, 0.18, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0, 11.0)
 
 
-class Outcome(NamedTuple):
-    leader: Arm
-    stop: Stop
-    spent: float  # in first-rung rollouts
-
-
 class Contest(NamedTuple):
     leader: Arm
     challenger: Arm
     advantage: float  # the most by which any policy can be better than the leader
+    share: float  # of the widths
 
 
 @kernel
@@ -65,7 +62,7 @@ def _first_worth(costs: np.ndarray, wanted: float, allowed: float) -> np.ndarray
 
 
 class SharedLearner:
-    """Learns one tree, which may grow between calls."""
+    """Meets TreeLearner."""
 
     def __init__(
         self,
@@ -75,27 +72,39 @@ class SharedLearner:
         tolerance: float,
         threads: int = 1,
         rows: RowRollouts | None = None,
-        edges: EdgeRollouts | None = None,
+        expansions: Expansions | None = None,
         tuning: LearnerTuning = LEARNER_TUNING,
     ) -> None:
         self._shared, self._roll_out, self._whole_ladder, self._tolerance = shared, roll_out, ladder, tolerance
         self._threads, self._tuning, self._record = threads, tuning, as_record(tuning, LearnerTuning)
         self._corrections = Corrections(len(ladder.widths), tuning)
-        self._survey, self._frontier = Survey(rows), Frontier(edges, tuning)
+        self._survey, self._later = Survey(rows), expansions.later if expansions else None
+        self._expansion_account = Account(expansions.cost, expansions.share) if expansions else CLOSED
 
-    def learn(self, root: int, budget: Budget) -> Outcome:
+    def leaders(self) -> tuple[Choices, Rival | None]:
+        leader, challenger, advantage, _ = self.contest()
+
+        def choice(policy: np.ndarray, state: int) -> tuple[int, float]:
+            values = self._later.values if self._later and self._later.turn_of(state) else leader.values
+            action = int((policy if values is leader.values else values.policy)[state])
+            return action, float(values.of_action[action])
+
+        own, other = (functools.partial(choice, arm.values.policy) for arm in (leader, challenger))
+        return own, Rival(other, advantage)
+
+    def learn(self, root: int, budget: Budget) -> tuple[Stop, float]:
         self._focus(root)
         self._budget, self._spent, expected = budget, 0.0, budget.expected_rollouts()
         self._ladder = self._whole_ladder.within(max(expected, self._tuning.long_budget))
         self._survey.account.start()
-        self._frontier.account.start()
+        self._expansion_account.start()
         first = self._tuning.narrowest_bounds
         last = self._tuning.widest_bounds if expected > self._tuning.long_budget else 1.0
         for share in sorted({first, last, *(step for step in WIDTH_STEPS if first < step < last)}):
-            leader, stop = self._settle(share)
+            self.leader, stop = self._settle(share)
             if stop != "settled":
                 break
-        return Outcome(leader, stop, self._spent)
+        return stop, self._spent
 
     def _settle(self, share: float) -> tuple[Arm, Stop]:
         members = int(self._shared.table.states["length"][self._policies.order].sum())
@@ -131,16 +140,20 @@ class SharedLearner:
             self._spent += chore(self._budget.deadline)
 
     def _due_chore(self, contest: Contest, idle: bool = False) -> Chore | None:
-        """A row's self-play or an edge's extension, if either is short of its share or else no cell wants the work."""
+        """A row's self-play or a move's expansion, if either is short of its share or else no cell wants the work."""
         table, spent, left = self._shared.table, self._spent, self._budget.less(self._spent)
         if self._survey.account.is_due(spent, left, idle) and (row := self._pick_row(contest)) is not None:
             return functools.partial(self._survey.roll_out, table, row)
-        # Until the first turn has had some rollouts, its leader is not worth extending.
-        is_due = self._frontier.account.is_due(spent - self._tuning.rollouts_before_extending, left, idle)
-        if is_due and (cell := self._pick_edge(contest)) is not None:
-            state = self._policies.last_state(contest.leader.values.policy, int(table.cells[cell]["row"]))
-            return functools.partial(self._frontier.extend, table, state, cell)
+        # Until the first turn has had some rollouts, its leader is not worth expanding.
+        is_due = self._expansion_account.is_due(spent - self._tuning.rollouts_before_expanding, left, idle)
+        if self._later and is_due and (move := self._pick_move(contest, self._later)) is not None:
+            return functools.partial(self._expand, self._later, move)
         return None
+
+    def _expand(self, later: LaterTurns, move: int, deadline: Deadline) -> float:
+        """Or a move below it, if it is expanded already. Returns the cost."""
+        move = later.most_doubtful(move)
+        return self._expansion_account.charge() if later.expand(move, deadline) else 0.0
 
     def contest(self, share: float = 1.0, last: Contest | None = None) -> Contest:
         """At the root last learned, with that share of the widths. The arrays of `last` are used again."""
@@ -149,15 +162,14 @@ class SharedLearner:
         leader = self._policies.best(self.estimates.value, last.leader.values if last else None)
         doubt = _adverse_bounds(table, self._rows, self.estimates, leader.usage, self._bounds)
         challenger = self._policies.best(self._bounds, last.challenger.values if last else None)
-        return Contest(leader, challenger, challenger.value - (leader.value - doubt))
+        return Contest(leader, challenger, challenger.value - (leader.value - doubt), share)
 
-    def options(self, leader: Arm, limit: int) -> list[Option]:
-        """The best actions at the root last learned, best first, each followed by its best policy."""
+    def options(self, limit: int) -> list[Option]:
         self._estimate(1.0)
-        policies, root = self._policies, self._policies.root
-        first, count = policies.tree.states[root][["first_action", "action_count"]].item()
+        policies, root, leader = self._policies, self._policies.root, self.leader
+        first, count = self._shared.tree.states[root][["first_action", "action_count"]].item()
         ranked = first + np.argsort(-leader.values.of_action[first : first + count], kind="stable")[:limit]
-        rungs, policy = policies.table.cells["rung"][: len(leader.usage)] % EXACT, leader.values.policy.copy()
+        rungs, policy = self._shared.table.cells["rung"][: len(leader.usage)] % EXACT, leader.values.policy.copy()
         options = []
         for action in ranked.tolist():
             policy[root] = action
@@ -172,24 +184,26 @@ class SharedLearner:
         ladder = self._ladder._replace(
             widths=share * self._ladder.widths,
             lift_share=share * self._survey.is_on,
-            shift_share=share * self._frontier.is_on,
         )
-        found = Findings(self._corrections.parts, self._frontier.shifts, self._survey.lifts)
+        found = Findings(self._corrections.parts, self._survey.lifts)
         estimate_cells(self._shared.table, self._rows, found, ladder, self.estimates, self._record)
 
     def _focus(self, root: int) -> None:
-        table = self._shared.table
-        self._policies = Policies(self._shared, root)
+        table, later, self._actions = self._shared.table, self._later, action_count(self._shared.tree)
+        self._policies = Policies(self._shared, root, (lambda: later.values.of_state) if later else None)
         self._rows = self._policies.rows()
         cells = table.used[0]["cells"]
         self.estimates = Estimates(*np.zeros((len(Estimates._fields), cells), np.float32))
         self._bounds = np.zeros(cells, np.float32)
         self._corrections.cover(table)
         self._survey.cover(table)
-        self._frontier.cover(table)
 
     def _is_settled(self, contest: Contest) -> bool:
-        return contest.advantage <= self._tolerance
+        """An expansion that the budget cannot pay for leaves nothing open."""
+        if contest.advantage > self._tolerance:
+            return False
+        is_affordable = self._expansion_account.is_due(self._spent, self._budget.less(self._spent), idle=True)
+        return not (self._later and is_affordable and self._pick_move(contest, self._later) is not None)
 
     def _queue(self, contest: Contest) -> np.ndarray:
         """The cells on which the two policies differ, the most doubtful for the price first."""
@@ -205,9 +219,15 @@ class SharedLearner:
         difference = np.abs(contest.leader.usage - contest.challenger.usage)
         return self._survey.best_row(self._shared.table, difference * (self.estimates.upper - self.estimates.lower))
 
-    def _pick_edge(self, contest: Contest) -> int | None:
-        """The cell to extend: of those that have not been, the one where the two policies differ most."""
-        return self._frontier.best_cell(self._shared.table, np.abs(contest.leader.usage - contest.challenger.usage))
+    def _pick_move(self, contest: Contest, later: LaterTurns) -> int | None:
+        """The first-turn move to expand, if more than the tolerance is at stake on any."""
+        tree, table, values = self._shared.tree, self._shared.table, contest.leader.values
+        doubts = min(contest.share, 1.0) * later.doubts(self._actions)
+        stake, move = max(
+            contested_move(tree, table, self._policies.order, arm.values.policy, values, doubts)
+            for arm in (contest.leader, contest.challenger)
+        )
+        return move if stake > self._tolerance else None
 
     def _costs(self, cells: np.ndarray) -> np.ndarray:
         return self._ladder.costs[self._shared.table.cells["rung"][cells]]

@@ -1,5 +1,6 @@
-"""The parameters of the default learner."""
+"""The parameters of the learners."""
 
+from bot.learners.episodic.learner import DEFAULT_CONSTANT
 from tree_builder.tuning import Group, number, switch
 
 
@@ -22,12 +23,10 @@ class LearnerTuning(Group):
     reply_loss_shrinkage: float = number(0.3, 0.05, 3, "Pulls that mean to 0, in boards.", log=True)
     reply_loss_spread: float = number(0.08, 0.02, 0.3, "How wrong that mean may be at first.", log=True)
 
-    rollouts_before_extending: int = number(200, 0, 1000, "Until then, no leader is worth extending.")
-    # The common part is nearly free, so that the first extension favours no move.
-    extension_common_shrinkage: float = number(0.01, 0.001, 1, "As `common_shrinkage`, in extensions.", log=True)
-    extension_row_shrinkage: float = number(1.0, 0.1, 10, "As `row_shrinkage`, in extensions.", log=True)
-    extension_column_shrinkage: float = number(0.7, 0.1, 10, "As `column_shrinkage`, in extensions.", log=True)
-    extension_spread: float = number(0.03, 0.005, 0.15, "How far an extension may move a value.", log=True)
+    rollouts_before_expanding: int = number(200, 0, 1000, "Until then, no leader is worth expanding.")
+
+    episodic_width: float = number(DEFAULT_CONSTANT, 0.01, 1, "Scales the bounds of `ucb-t` and `lucb-t`.", log=True)
+    episodes_per_rollout: int = number(3, 1, 100, "The most episodes of those for each rollout of a budget.", log=True)
 
     # Passes over the tree must stay a small cost beside the searches between them.
     smallest_batch: int = number(6, 1, 40, "The least that a batch of searches is worth, in rollouts.", log=True)
@@ -37,7 +36,7 @@ class LearnerTuning(Group):
     # Threads wait for a batch's longest search. More work keeps them busier, but on cells that matter less.
     searches_per_thread: int = number(3, 1, 10, "Each thread's work, as a multiple of a batch's dearest search.")
     rollouts_beside_self_play: int = number(
-        60, 15, 240, "Each other thread's least work while the first does self-play or an extension.", log=True
+        60, 15, 240, "Each other thread's least work while the first does self-play or an expansion.", log=True
     )
 
 

@@ -75,5 +75,6 @@ function drawAdvice() {
   if (!game.plies[ply].advice) return refill(panel, title);
   const basis = `The move follows the sense that was made. A turn may take ${whole(game.rollouts)} units of work. `;
   const glossary = html("small", {}, basis, ROLLOUTS_NOTE, UNSEEN_NOTE, ADVICE_NOTE, MARKS_NOTE);
-  return refill(panel, title, adviceTable(ply, "sense"), adviceTable(ply, "move"), glossary);
+  const policy = policyCells(game.plies[ply].advice.sense, "advised-");
+  return refill(panel, title, adviceTable(ply, "sense"), adviceTable(ply, "move"), glossary, policy);
 }

@@ -152,5 +152,5 @@ function drawDecisions() {
   const tables = ["sense", "move"].map((kind) => choiceTable(kind, turn[kind], pieces, live));
   const hasUnseen = turn.move?.options.some(({ unseen, unseen_worth: worth }) => isNumber(unseen ?? worth));
   const glossary = html("small", {}, ROLLOUTS_NOTE, hasUnseen && UNSEEN_NOTE);
-  return refill(panel, title, tables, glossary, likeliest, models);
+  return refill(panel, title, tables, glossary, policyCells(turn.sense), likeliest, models);
 }

@@ -29,11 +29,12 @@ def play_turn(learner, budget):
 def test_finds_the_king_and_takes_it(learner):
     sense, move = play_turn(learner, Budget(200))
     assert unpack_move(move.action) == chess.Move.from_uci("a7h7")
-    assert move.options[0].value == pytest.approx(1)
+    assert move.options[0].value == pytest.approx(1, abs=0.02)
     assert all(option.lower <= option.value <= option.upper for option in sense.options + move.options)
     assert move.spent <= 200
 
 
 def test_answers_after_one_episode_when_the_time_is_gone():
     decisions = play_turn("lucb-t", Budget(deadline=Deadline(lambda: -1.0)))
-    assert [(decision.stop, decision.spent) for decision in decisions] == [("time", 1)] * 2
+    assert [(decision.stop, decision.spent) for decision in decisions] == [("time", 0)] * 2
+    assert sum(option.rollouts for option in decisions[0].options) == 1

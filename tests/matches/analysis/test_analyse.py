@@ -141,3 +141,34 @@ def test_a_bad_question_is_refused_with_its_cause(game, arguments, message):
     result = run(*(game if word == "GAME" else word for word in arguments.split()))
     assert result.exit_code
     assert message in result.stderr
+
+
+def test_the_policy_is_a_tree_of_outcomes_with_its_challenger_and_its_count(game):
+    found, text = answer(game, "black", 2), run(game, "--color", "black", "--turn", 2).stdout
+    policy, chances = found["policy"], [outcome["chance"] for outcome in found["policy"]["outcomes"]]
+    assert (policy["sense"], sum(chances)) == (found["senses"][0]["action"], pytest.approx(1, abs=0.001))
+    assert chances == sorted(chances, reverse=True) and len(chances) > 1
+    assert len({str(outcome["seen"]) for outcome in policy["outcomes"]}) == len(chances)
+    assert all(outcome["next"] == [] and 0 < outcome["value"] < 1 for outcome in policy["outcomes"])
+    assert found["log10_policies"] > len(chances) and 0 < found["informed_share"] < 0.2
+    assert not any(outcome in policy["outcomes"] for outcome in found["challenger"]["outcomes"] if outcome["seen"])
+    assert f"The policy: sense {policy['sense']}." in text and "The challenger may be up to" in text
+
+
+@pytest.mark.parametrize("learner", ["shared", "even", "ucb-t", "lucb-t"])
+@pytest.mark.parametrize("horizon", [1, 2, 3])
+def test_every_learners_policy_goes_no_deeper_than_the_horizon_and_past_one_turn(
+    tmp_path, monkeypatch, learner, horizon
+):
+    def depth(policy):
+        return 1 + max((depth(later) for outcome in policy["outcomes"] for later in outcome["next"]), default=0)
+
+    (config := tmp_path / "deep.toml").write_text(
+        f'horizon = {horizon}\nlearner = "{learner}"\n[tuning]\nexpansion_cost = 15'
+    )
+    monkeypatch.setenv("BARRELEYE_CONFIG", str(config))
+    arguments = ["--fen", "7k/8/8/8/3n4/8/8/K7 w - -", "--rollouts", "900"]
+    found = json.loads(CliRunner().invoke(command, [*arguments, "--json"], catch_exceptions=False).stdout)
+    assert min(horizon, 2) <= depth(found["policy"]) <= horizon
+    assert [outcome["move"] for outcome in found["policy"]["outcomes"]] == [found["moves"][0]["action"]]
+    assert ("we lose nothing: sense" in CliRunner().invoke(command, arguments).stdout) == (horizon > 1)

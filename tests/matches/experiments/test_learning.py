@@ -1,9 +1,12 @@
+import json
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from matches.cli import main
 from matches.experiments import learn
 from matches.experiments.baselines.enumerated import policy_table
 from matches.experiments.baselines.optimism import OUTCOME, least_mean
@@ -98,3 +101,16 @@ def test_the_examples_in_the_docs_print_what_they_say(capsys):
     for example in examples:
         exec(example, {})
         assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*  # (.*)", example)
+
+
+def test_the_command_prints_the_policy_that_the_library_gives():
+    arguments = ["learn", "kuhn_poker", "--episodes", "2000", "--policy"]
+    policy, tree = (
+        learn("kuhn_poker", episodes=2000).policy,
+        json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)["policy"],
+    )
+    assert {(node["observation"], node["action"]) for node in tree} == {
+        (str(seen[0]), str(action)) for seen, action in policy.items() if len(seen) == 1
+    }
+    lines = CliRunner().invoke(main, arguments).stdout.split("policy (observation -> action)\n")[1].splitlines()
+    assert len(lines) == len(policy)

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from matches.replay.reading import read_game
 from tests.support import chromium_only
 
 SIZES = [(390, 664), (768, 1024), (1180, 820), (1366, 768)]
@@ -112,7 +113,7 @@ def test_pointing_shows_chances_previews_and_values_with_the_board_in_sight(show
 @every_size
 def test_tab_brings_everything_into_sight(show, crowded, size):
     page, readouts = show(crowded, at="#2-black-move", size=size), {}
-    stops = page.locator(':is(button:not([tabindex]), select, [tabindex="0"]):visible').count()
+    stops = page.locator(':is(button:not([tabindex]), select, summary, [tabindex="0"]):visible').count()
     for _ in range(stops):
         page.keyboard.press("Tab")
         seen, name, readout = page.evaluate(
@@ -199,3 +200,29 @@ def test_a_phone_shows_the_movers_board_unless_another_is_chosen(show, scripted)
         act()
         shown.append(page.locator(".view:visible").get_attribute("id"))
     assert shown == ["white-view", "black-view", "true-view"]
+
+
+@chromium_only
+@pytest.mark.parametrize("by", ["mouse", "finger", "keyboard"])
+@pytest.mark.parametrize("size", [SIZES[0], SIZES[-1]], ids=str)
+def test_choosing_an_outcome_of_the_policy_draws_it_on_the_board(show, two_turns_deep, size, by):
+    page = show(two_turns_deep, at="#1-black-sense", size=size)
+    policy = read_game(two_turns_deep).record.turns[0].sense.explanation.policy
+
+    def choose(target):
+        target.evaluate("(element) => element.scrollIntoView({ block: 'nearest' })")
+        {"mouse": target.click, "finger": target.tap, "keyboard": lambda: target.press("Enter")}[by]()
+        assert in_sight(page, "#black-board", "#readout") and target.evaluate(IN_SIGHT)
+
+    outcomes = page.locator("#policy > ul > li > button")
+    assert outcomes.count() == len(policy.outcomes)
+    place = next(place for place, outcome in enumerate(policy.outcomes) if outcome.seen)
+    choose(outcomes.nth(place))
+    drawn = page.locator("#black-view .pointed use").evaluate_all("(all) => all.map((each) => each.dataset.square)")
+    assert drawn == list(policy.outcomes[place].seen)
+    assert page.locator("#black-view .pointed :is(.window, .arrow)").count() == 2
+    assert page.inner_text("#readout").startswith(f"If a sense on {policy.sense} shows")
+    choose(page.locator("#policy summary").first)
+    choose(page.locator("#policy details button").first)
+    assert page.locator("#black-view .pointed .arrow").count() == 2
+    assert page.evaluate(FLAWS) == []

@@ -1,0 +1,49 @@
+"""Makes the learner that the settings name for one tree. All are given the same searches, self-play and expansions."""
+
+import numpy as np
+
+from bot.learners.episodic.on_tree import EpisodicLearner
+from bot.learners.interface import Expansions, TreeLearner
+from bot.learners.shared.even import EvenLearner
+from bot.learners.shared.learner import SharedLearner
+from bot.planning.effort import make_ladder
+from bot.planning.unseen import row_rollouts
+from bot.settings import Settings
+from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.mdp.later import LaterTurns
+from tree_builder.opponent import Forecast
+from tree_builder.turns.builder import TurnTree
+from tree_builder.turns.expansion import Expander
+from tree_builder.turns.rollouts import Rollouts
+from tree_builder.turns.self_play import SelfPlay
+
+# The later turns of a tree then take about 100 MB, which is part of the memory that any game is allowed.
+MOST_LATER_ACTIONS = 600_000
+
+
+def expansions(settings: Settings, turn: TurnTree, forecast: Forecast) -> Expansions | None:
+    if settings.horizon == 1:
+        return None
+    tuning = settings.tuning
+    later = LaterTurns(
+        turn, Expander(turn, forecast, tuning).grow, settings.horizon, tuning.expansion_spread, MOST_LATER_ACTIONS
+    )
+    return Expansions(later, tuning.expansion_cost, tuning.expansion_share)
+
+
+def make_learner(
+    settings: Settings,
+    turn: TurnTree,
+    evaluator: Evaluator,
+    forecast: Forecast,
+    play: SelfPlay | None,
+    random: np.random.Generator,
+) -> TreeLearner:
+    rollouts, rows = Rollouts(turn, evaluator, settings.rollout_depths), row_rollouts(settings, play)
+    later, tolerance, tuning = expansions(settings, turn, forecast), settings.tolerance, settings.tuning
+    if settings.learner in ("ucb-t", "lucb-t"):
+        return EpisodicLearner(settings.learner, turn, rollouts, tolerance, rows, later, random, tuning)
+    kind = EvenLearner if settings.learner == "even" else SharedLearner
+    return kind(
+        turn, rollouts, make_ladder(settings, turn.odds), tolerance, evaluator.crew.threads, rows, later, tuning
+    )
