@@ -9,6 +9,7 @@ from bot.decision import Decision
 from bot.driver import Driver
 from bot.parts import assemble
 from bot.settings import Settings
+from opponent_models.model_file import Fit
 
 BookStates = dict[str, list[Entry]]
 
@@ -20,10 +21,16 @@ class Chooser:
     """
 
     def __init__(
-        self, settings: Settings, board: chess.Board, color: chess.Color, seed: int | None, book: BookStates
+        self,
+        settings: Settings,
+        board: chess.Board,
+        color: chess.Color,
+        seed: int | None,
+        book: BookStates,
+        fit: Fit | None = None,
     ) -> None:
-        self.settings, self._seed, self._book = settings, seed, book
-        self.parts = assemble(settings, board, color, seed)
+        self.settings, self._seed, self.book, self._fit = settings, seed, book, fit
+        self.parts = assemble(settings, board, color, seed, fit)
         self.driver = Driver(board, color, self.parts.belief, self.parts.opponent)
         self._turns_told = 0  # how many the planner knows to be over
         self._started: int | None = None  # the turn for which the planner has a tree
@@ -31,7 +38,7 @@ class Chooser:
 
     def restart(self, board: chess.Board) -> None:
         """Forgets a broken belief, and takes this board, with us to move, for the true one."""
-        self.parts = assemble(self.settings, board, self.driver.color, self._seed)
+        self.parts = assemble(self.settings, board, self.driver.color, self._seed, self._fit)
         self.driver.restart(self.parts.belief, self.parts.opponent)
         self._turns_told, self._started = self.driver.turns, None
 
@@ -40,7 +47,7 @@ class Chooser:
         self.driver.catch_up(budget.deadline.share(self.settings.tuning.belief_time_share))
 
     def from_book(self) -> Decision | None:
-        return advise(self._book, self.driver.history.state, self.settings.book_visits)
+        return advise(self.book, self.driver.history.state, self.settings.book_visits)
 
     def sense(self, budget: Budget, advice: Decision | None = None) -> Decision:
         """`advice`, if there is any, is taken instead of planning."""

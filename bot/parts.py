@@ -10,6 +10,7 @@ from bot.forgiving import ForgivingOpponent
 from bot.planning.planner import Planner
 from bot.settings import Settings
 from opponent_models.catalogue import load_opponent
+from opponent_models.model_file import Fit
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits
 from tree_builder.evaluation.evaluator import Evaluator
@@ -51,20 +52,22 @@ def make_evaluator(settings: Settings, threads: int = 1) -> Evaluator:
     )
 
 
-def make_opponent(settings: Settings, evaluator: Evaluator) -> Opponent:
+def make_opponent(settings: Settings, evaluator: Evaluator, fit: Fit | None = None) -> Opponent:
     """A work budget does not count the belief's work, but a small one should still make a quick turn."""
     tuning = settings.tuning
     foreseen = min((settings.rollouts_per_turn or math.inf) / tuning.rollouts_per_solved_board, tuning.solved_boards)
     return load_opponent(
-        settings.opponent_model, evaluator, settings.temperature, settings.defence, int(foreseen), tuning
+        settings.opponent_model, evaluator, settings.temperature, settings.defence, int(foreseen), tuning, fit
     )
 
 
-def assemble(settings: Settings, board: chess.Board, color: chess.Color, seed: int | None) -> Parts:
-    """With no seed the random stream is new, even in a forked process."""
+def assemble(
+    settings: Settings, board: chess.Board, color: chess.Color, seed: int | None, fit: Fit | None = None
+) -> Parts:
+    """With no seed the random stream is new, even in a forked process. `fit` is what was learned of this opponent."""
     random = np.random.default_rng(seed)
     evaluator = make_evaluator(settings, thread_count(settings))
-    opponent = make_opponent(settings, evaluator)
+    opponent = make_opponent(settings, evaluator, fit)
     if settings.fallback:
         opponent = ForgivingOpponent(opponent, opponent)
     belief = Belief(

@@ -17,7 +17,7 @@ from bot.decision import Decision
 from bot.fallback import OwnPieces, plain_move
 from bot.journal import Journal
 from bot.pondering import Ponderer
-from bot.preparation import Preparation
+from bot.preparation import Preparation, rival_file
 from bot.settings import Settings, load_settings
 from tree_builder.deadline import Deadline
 from tree_builder.rules.convert import unpack_move
@@ -45,6 +45,7 @@ class Barreleye(reconchess.Player):
             self._farewell()
         self._chooser = self._preparation.start_game(color, board, str(opponent_name))
         self._settings, self._driver = self._chooser.settings, self._chooser.driver
+        self._opponent_name = opponent_name
         self._own_pieces, self.winning_chance = OwnPieces(board, color), None
         self._clock = Clock(self._settings.seconds_per_turn, self._settings.tuning)
         self._cores = FreeCores(self._chooser.parts.evaluator.crew.threads)
@@ -122,6 +123,9 @@ class Barreleye(reconchess.Player):
         self._stop_pondering()
         with self._guard("recording"):
             self._journal.end_game(winner_color, win_reason, game_history)
+        with self._guard("learning from the game"):
+            if game_history is not None and (rival := rival_file(self._settings, self._opponent_name)):
+                rival.learn_from(game_history, not self._driver.color)
 
     def _advice(self) -> Decision | None:
         """The book's decision, if it has one for this history."""

@@ -130,6 +130,9 @@ class Settings(BaseModel):
         default=None, description="`info` logs a line a turn."
     )
     record_dir: Folder | None = Field(default=None, description="A folder for a decision record of each game.")
+    rivals_dir: Folder | None = Field(
+        default=None, description="A folder for what it learns of each opponent, by name."
+    )
 
     book: Annotated[FilePath, AfterValidator(_holding_a_book)] | None = Field(
         default=None, description="A file from `barreleye book`, which the first turns follow."

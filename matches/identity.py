@@ -29,7 +29,7 @@ FILES, TOLD_NAME = "files", "told name"
 # The folders of a path in a side's name or an input's label, and in the text of a settings file.
 _FOLDERS_IN_A_NAME = re.compile(rf"(^(?:{'|'.join(FILE_SETTINGS)}) |^|:)[^:]*[/\\]")
 _FOLDERS_IN_SETTINGS = re.compile(
-    rf"""(\b(?:{"|".join(FILE_SETTINGS)}|record_dir)["']?\s*=\s*(["']))(?:(?!\2).)*[/\\]"""
+    rf"""(\b(?:{"|".join(FILE_SETTINGS)}|record_dir|rivals_dir)["']?\s*=\s*(["']))(?:(?!\2).)*[/\\]"""
 )
 _FOLDERS_BY_KEY = dict.fromkeys(("name", TOLD_NAME), _FOLDERS_IN_A_NAME) | dict.fromkeys(
     ("settings", "start"), _FOLDERS_IN_SETTINGS

@@ -83,10 +83,14 @@ def load_opponent(
     defence: bool = False,
     foreseen: int = MODEL_TUNING.solved_boards,
     tuning: ModelTuning = MODEL_TUNING,
+    fit: Fit | None = None,
 ) -> Opponent:
-    """An opponent before its first move. Its reply to each of our moves is worked out on `foreseen` boards at most."""
+    """An opponent before its first move. Its reply to each of our moves is worked out on `foreseen` boards at most.
+
+    `fit` replaces that of a fitted model.
+    """
     if is_fitted(name):
-        fit = fit_named(name)
+        fit = fit or fit_named(name)
         solver = Solver(turn_solver(evaluator, fit.types, tuning), Mirror(), fit.types.priors)
         return PlanningOpponent(move_policy(fit, evaluator, tuning), solver, foreseen, defence)
     simple: dict[str, OpponentModel] = {

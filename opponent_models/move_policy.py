@@ -17,6 +17,11 @@ from tree_builder.rules.move_lists import Choices
 from tree_builder.rules.moves import MOVE_CODES
 
 
+def next_shares(types: np.ndarray, priors: np.ndarray, memory: float) -> np.ndarray:
+    kept = memory * types
+    return kept + (1 - kept.sum(axis=-1, keepdims=True)) * priors
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class MovePolicy:
     """Meets MoveChances. With the chance `memory`, a player keeps its type from one move to the next."""
@@ -34,8 +39,7 @@ class MovePolicy:
         return {f"type {number}": share for number, share in enumerate(self.type_shares.tolist(), start=1)}
 
     def next_shares(self, types: np.ndarray) -> np.ndarray:
-        kept = self.memory * types
-        return kept + (1 - kept.sum(axis=-1, keepdims=True)) * self.types.priors
+        return next_shares(types, self.types.priors, self.memory)
 
     def following(self, belief: Candidates) -> "MovePolicy":
         """With the shares that the moves on the way to these boards give to the types."""

@@ -1,10 +1,14 @@
 """Follows a game for somebody else's bot, and answers its questions."""
 
+import copy
 import functools
+import os
 from collections.abc import Sequence
+from typing import Self
 
 import chess
 import numpy as np
+from reconchess import GameHistory
 
 from bot.budget import Budget
 from bot.chooser import Chooser
@@ -78,6 +82,37 @@ class Tracker:
         self.__preparation = Preparation(settings or load_settings())
         self.__current: _Game | None = None
         _warm_up_questions()
+
+    @classmethod
+    def from_game(
+        cls, game: GameHistory | str | os.PathLike[str], color: chess.Color, turn: int, settings: Settings | None = None
+    ) -> Self:
+        """At that side's turn, counted from 1, just before its sense. It is told only what that side observed."""
+        require(isinstance(game, GameHistory | str | os.PathLike), "game", "a reconchess.GameHistory or its file", game)
+        history, color = game if isinstance(game, GameHistory) else GameHistory.from_file(game), as_color(color)
+        turns = list(history.turns(color))
+        require(type(turn) is int and 1 <= turn <= len(turns), "turn", f"a number from 1 to {len(turns)}", turn)
+        first, tracker = history.first_turn(), cls(settings)
+        start = history.truth_board_before_move(first) if history.has_move(first) else chess.Board()
+        tracker.handle_game_start(
+            color, start, history.get_black_player_name() if color else history.get_white_player_name()
+        )
+        for each in turns[:turn]:
+            lost = None if each == first else history.capture_square(each.previous)
+            tracker.handle_opponent_move_result(lost is not None, lost)
+            if each != turns[turn - 1]:
+                tracker.handle_sense_result(history.sense_result(each))
+                requested, taken, captured = history.move_result(each)
+                tracker.handle_move_result(requested, taken, captured is not None, captured)
+        return tracker
+
+    def copy(self) -> Self:
+        """One that goes on from here by itself. The two share a searcher, so only one thread may use them at a time."""
+        other = copy.copy(self)
+        if game := self.__current:
+            shared = game.chooser.parts.evaluator, game.chooser.settings, game.chooser.book
+            other.__current = copy.deepcopy(game, {id(each): each for each in shared})
+        return other
 
     def handle_game_start(self, color: chess.Color, board: chess.Board, opponent_name: str) -> None:
         color = as_color(color)

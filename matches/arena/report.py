@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from matches.arena import statistics
-from matches.arena.ratings import Rating, ratings
+from matches.arena.ratings import Anchor, Rating, ratings
 from matches.arena.statistics import SPRT_BOUND, elo_of
 from matches.arena.tally import Standings, Tally
 from matches.text import printable
@@ -124,10 +124,10 @@ def _place(row: tuple[int, Rating]) -> float:
     return -round(row[1].elo, 3)
 
 
-def _ranking(standings: Standings) -> list[tuple[int, Rating]]:
+def _ranking(standings: Standings, anchor: Anchor | None) -> list[tuple[int, Rating]]:
     """Best first."""
     scores = {pairing: (tally.points, tally.games) for pairing, tally in standings.against.items()}
-    return sorted(enumerate(ratings(len(standings.names), scores)), key=_place)
+    return sorted(enumerate(ratings(len(standings.names), scores, anchor)), key=_place)
 
 
 def tournament_line(standings: Standings) -> str:
@@ -135,9 +135,9 @@ def tournament_line(standings: Standings) -> str:
     return ", ".join(f"{name} {tally.points:g}/{tally.games}" for name, tally in scores)
 
 
-def tournament_json(standings: Standings) -> dict[str, Any]:
+def tournament_json(standings: Standings, anchor: Anchor | None = None) -> dict[str, Any]:
     sides = []
-    for side, (elo, low, high) in _ranking(standings):
+    for side, (elo, low, high) in _ranking(standings, anchor):
         tally = standings.overall[side]
         against = {
             standings.names[to]: met.outcomes for (of, to), met in sorted(standings.against.items()) if of == side
@@ -159,8 +159,8 @@ def tournament_json(standings: Standings) -> dict[str, Any]:
     return {**totals, "sides": sides, "other_versions": standings.other_versions}
 
 
-def tournament_text(standings: Standings) -> str:
-    ranking = _ranking(standings)
+def tournament_text(standings: Standings, anchor: Anchor | None = None) -> str:
+    ranking = _ranking(standings, anchor)
     rows: list[list[object]] = [["", "Elo", "95%", "score", *range(1, len(ranking) + 1)]]
     for rank, (side, (elo, low, high)) in enumerate(ranking, start=1):
         tally = standings.overall[side]

@@ -13,9 +13,9 @@ from bot.settings import Settings
 from matches.replay.following import without_fallback
 from matches.replay.players import Seat
 from matches.text import printable
-from matches.training.evidence import moves_of, planned_losses, prior_chances, shares_before
-from matches.training.watching import watch
 from opponent_models.catalogue import fit_named, is_fitted, move_policy
+from opponent_models.fitting.evidence import moves_of, planned_losses, prior_chances, shares_before
+from opponent_models.fitting.watching import watch
 from opponent_models.model_file import Fit
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.opponent import mean_chances
@@ -36,7 +36,7 @@ class Gain(NamedTuple):
 
 
 def _gains(seat: Seat, settings: Settings, fit: Fit, evaluator: Evaluator) -> Iterator[Gain]:
-    turns = watch(seat.game, [seat.color], fit, evaluator, settings.tuning)[seat.color]
+    turns = watch(seat.game.played, [seat.color], fit, evaluator, settings.tuning)[seat.color]
     opponent = make_opponent(settings, evaluator).moves
     likelihoods = moves_of([turns], [fit.moves]).likelihoods(fit.types.styles)
     followed = shares_before(likelihoods, move_policy(fit, evaluator, settings.tuning).next_shares)

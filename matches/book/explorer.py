@@ -15,7 +15,7 @@ from bot.settings import Settings
 from tree_builder.evaluation.evaluator import Evaluator
 
 # An opponent's table does not undo these.
-SET_BY_THE_ROLLOUT = {"book", "record_dir", "log_level", "seed", "fallback"}
+SET_BY_THE_ROLLOUT = {"book", "record_dir", "rivals_dir", "log_level", "seed", "fallback"}
 
 
 class Shape(NamedTuple):

@@ -50,7 +50,7 @@ def _settings_of(side: Side) -> Settings:
 
 def rollout_settings(settings: Settings, seed: int | None = None) -> Settings:
     """The user's settings on a work budget, without a book, a record, or a fallback to hide an error."""
-    unused = {"book", "book_visits", "record_dir", "log_level", "ponder", "seconds_per_turn"}
+    unused = {"book", "book_visits", "record_dir", "rivals_dir", "log_level", "ponder", "seconds_per_turn"}
     budget = {"rollouts_per_turn": settings.rollouts_per_turn or ROLLOUTS_PER_TURN}
     defaults = {name: Settings.model_fields[name].default for name in unused}
     return settings.model_copy(update=defaults | budget | {"seed": seed, "fallback": False})

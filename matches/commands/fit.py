@@ -9,6 +9,7 @@ import click
 
 from matches.arena.options import Number, plain_errors
 from matches.outputs import Kind, claimed, force_option
+from matches.text import printable
 
 
 def _report(figures: dict[str, Any], out: Path, players: tuple[str, ...]) -> str:
@@ -30,6 +31,27 @@ def _report(figures: dict[str, Any], out: Path, players: tuple[str, ...]) -> str
     return "\n".join([*lines, f"Wrote {out}", verdict_text(comparison), advice_text(comparison, out, players)])
 
 
+def _seed(games: tuple[Path, ...], players: tuple[str, ...], folder: Path, as_json: bool) -> None:
+    from matches.replay.players import each_seat
+    from matches.replay.reading import GameFiles
+    from matches.training.seeding import seed_rivals
+    from matches.user_settings import user_settings
+
+    context = click.get_current_context()
+    for name in ("out", "hold_out", "from_scratch"):
+        if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT:
+            raise click.UsageError(f"--rivals writes no model, so it takes no --{name.replace('_', '-')}.")
+    with plain_errors("Stopped. The same command goes on with the games that are left."):
+        files = GameFiles(games)
+        learned = seed_rivals(each_seat(files, players), folder, user_settings())
+    lines = [printable(f"{name}: {count} new games") for name, count in learned.items()]
+    click.echo(
+        json.dumps({"learned": learned, **files.left_out}) if as_json else "\n".join([*lines, f"Seeded {folder}"])
+    )
+    if files.unreadable:
+        raise SystemExit(1)
+
+
 @click.command()
 @click.argument("games", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
@@ -40,6 +62,12 @@ def _report(figures: dict[str, Any], out: Path, players: tuple[str, ...]) -> str
 )
 @click.option("--hold-out", type=Number(0, 0.9), default=0.2, help="The share of the games kept back to check the fit.")
 @click.option("--from-scratch", is_flag=True, help="Start from random play instead of the shipped fit.")
+@click.option(
+    "--rivals",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Seed this rivals_dir, and write no model.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @force_option
 def command(
@@ -48,6 +76,7 @@ def command(
     players: tuple[str, ...],
     hold_out: float,
     from_scratch: bool,
+    rivals: Path | None,
     as_json: bool,
     force: bool,
 ) -> None:
@@ -56,6 +85,8 @@ def command(
     GAMES are game files, folders or zip archives. A bad file is named and the rest go on; the exit status is then 1.
     The fit starts from the shipped one and is judged against it, whichever model the settings name.
     """
+    if rivals:
+        return _seed(games, players, rivals, as_json)
     from matches.replay.players import seats_of, settings_against
     from matches.replay.reading import GameFiles
     from matches.training.comparison import compare

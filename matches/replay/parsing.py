@@ -15,6 +15,7 @@ from matches.replay.plies import Ply, check_length, checked_plies, count_plies
 from matches.replay.schema import History
 from matches.replay.sources import GameFile
 from matches.text import printable
+from opponent_models.fitting.watching import Played
 
 ADJUDICATED = "ADJUDICATED"
 LONGEST_CAUSE = 300
@@ -42,6 +43,12 @@ class RecordedGame(NamedTuple):
     # These two are indexed by colour, so Black's come first.
     aliases: tuple[tuple[str, ...], ...] = ((), ())  # the player's names in other files of the game
     told_names: tuple[str | None, ...] = (None, None)  # what its opponent was told that it is called, if that is known
+
+    @property
+    def played(self) -> Played:
+        plies = [(ply.move.taken, ply.sense) for ply in self.plies if ply.move]
+        start = self.plies[0].board if self.plies else chess.Board()
+        return Played(start, [move for move, _ in plies], [sense for _, sense in plies])
 
 
 class OneSidedGame(NamedTuple):

@@ -19,7 +19,7 @@ from matches.text import printable
 from opponent_models.catalogue import BUILT_IN, is_model_file
 
 # They shape neither a belief nor a value, and some name files that need not be here.
-UNUSED = {"version", "opponents", "book", "record_dir", "log_level", "threads", "ponder"}
+UNUSED = {"version", "opponents", "book", "record_dir", "rivals_dir", "log_level", "threads", "ponder"}
 
 Origin = Literal["record", "match", "config"]
 ORIGINS = {"record": "its decision record", "match": "the match", "config": f"{CONFIG_VARIABLE} or the defaults"}

@@ -11,10 +11,10 @@ from bot.settings import Settings
 from matches.progress import progress
 from matches.replay.following import without_fallback
 from matches.replay.players import Seat
-from matches.training.evidence import sense_bits, senses_of, shares_before
 from matches.training.hold_out import lot_of
-from matches.training.watching import PLIES_PER_GAME, Watched, watch
 from opponent_models.catalogue import MIXTURE, fit_named, is_fitted
+from opponent_models.fitting.evidence import sense_bits, senses_of, shares_before
+from opponent_models.fitting.watching import PLIES_PER_GAME, Watched, watch
 from opponent_models.model_file import shipped_fit
 from opponent_models.planning.sense_traits import SENSES
 from tree_builder.evaluation.evaluator import Evaluator
@@ -94,6 +94,6 @@ class Prediction:
     def figures(self) -> dict[str, Any]:
         sample, name = progress(self._sample, "Senses", unit=" games", delay=1), self._settings.opponent_model
         fit, tuning = shipped_fit(), self._settings.tuning.model_copy(update={"deep_feature_depth": 0})
-        players = [watch(game, [color], fit, self._evaluator, tuning)[color] for _, (_, game, color) in sample]
+        players = [watch(game.played, [color], fit, self._evaluator, tuning)[color] for _, (_, game, color) in sample]
         own = None if name == MIXTURE else {"model": name, **self._forecasts[name].figures(players)}
         return {"prediction": self._forecasts[MIXTURE].figures(players), "own_prediction": own}

@@ -9,6 +9,7 @@ from matches.replay.players import commonest, each_seat, settings_against
 from matches.replay.reading import GameFiles
 from matches.replay.scores import Score, outcome_of
 from matches.scout.endings import Endings
+from matches.scout.memory import learned_of
 from matches.scout.misses import Misses
 from matches.scout.openings import Openings
 from matches.scout.prediction import Prediction
@@ -32,7 +33,7 @@ class Scout:
     def profile(self, player: str, settings: Settings) -> dict[str, Any]:
         score, by_color, names = Score(), {color: Score() for color in chess.COLORS}, []
         openings, senses, misses, endings = Openings(), Senses(), Misses(), Endings()
-        prediction = Prediction(settings_against(settings, self._files.names_of(player)))
+        prediction = Prediction(against := settings_against(settings, self._files.names_of(player)))
         for seat in each_seat(self._files, [player]):
             names.append(seat.name)
             for each in (score, by_color[seat.color]):
@@ -49,5 +50,8 @@ class Scout:
                 "misses": misses.figures(),
                 **endings.figures(),
                 **prediction.figures(),
+                "learned": next(
+                    filter(None, (learned_of(name, against) for name in self._files.names_of(player))), None
+                ),
             }
         )

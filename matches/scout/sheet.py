@@ -112,6 +112,17 @@ def _own_prediction(own: dict[str, Any] | None) -> Iterator[str]:
         yield f"Under {own['model']}, which your settings give for it, {moves}{senses}."
 
 
+def _learned(learned: dict[str, Any] | None) -> Iterator[Block]:
+    if learned:
+        yield Heading("What the bot has learned of it")
+        yield f"After {counted(learned['games'], 'game')} it is most like type {learned['type']}."
+        for kind in ("moves", "senses"):
+            yield (
+                "Of what was learned of its {}, {share:.0%} is used. In its latest games, before they were learned,"
+                " that saved {bits_saved:.2f} bits on each."
+            ).format(kind, **learned[kind])
+
+
 def profile_sheet(figures: dict[str, Any]) -> tuple[str, list[Block]]:
     return f"{figures['player'] or UNNAMED} in {counted(figures['games'], 'game')}", [
         score_text(figures),
@@ -122,4 +133,5 @@ def profile_sheet(figures: dict[str, Any]) -> tuple[str, list[Block]]:
         *_losses(figures),
         *_prediction(figures["prediction"]),
         *_own_prediction(figures["own_prediction"]),
+        *_learned(figures["learned"]),
     ]

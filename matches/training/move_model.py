@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from matches.progress import progress
-from matches.training.watching import Watched
 from opponent_models.fitted import UNIT_SIGNS, UNITS, Model, blank_model, log_odds, move_probabilities
+from opponent_models.fitting.watching import Watched
 from opponent_models.traits import GENERAL_FAMILIES, GENERAL_TRAITS, INSIGHT_FAMILIES, INSIGHT_STARTS, SILENT, TRAITS
 from tree_builder.kernels import kernel
 

@@ -11,13 +11,13 @@ from bot.settings import Settings
 from matches.progress import progress
 from matches.replay.players import Seat
 from matches.training.comparison import Saving, compare
-from matches.training.evidence import bits_of, moves_of, sense_bits, senses_of
 from matches.training.hold_out import lot_of
 from matches.training.move_model import examples_of, fit_moves, without_insight
 from matches.training.sense_table import table_bits
-from matches.training.type_model import fit_types, type_shares
-from matches.training.watching import Turn, Watched, watch
-from opponent_models.catalogue import move_policy
+from matches.training.type_model import fit_types
+from opponent_models.fitting.evidence import moves_of, senses_of, type_shares
+from opponent_models.fitting.rival import game_bits
+from opponent_models.fitting.watching import Turn, Watched, watch
 from opponent_models.model_file import Fit, shipped_fit
 from opponent_models.style import PRIOR
 
@@ -65,13 +65,13 @@ class Fitter:
     def score(self, seats: Sequence[Seat], fit: Fit) -> dict[str, Any]:
         """The figures of the last fit on other games."""
         players = self._watched(seats)
-        own, shipped = (np.array([self._bits(each, turns) for turns in players]) for each in (fit, shipped_fit()))
+        own, shipped = (np.array([game_bits(each, turns) for turns in players]) for each in (fit, shipped_fit()))
         moves, senses = sum(map(len, players)), len(senses_of(players).made)
         bits = {
             "fitted": own[:, 0].sum() / moves,
             "shipped": shipped[:, 0].sum() / moves,
             "uniform": np.log2([len(turn.traits) for turns in players for turn in turns]).mean(),
-            "fitted_light": sum(self._bits(fit, list(map(_unsolved, turns)))[0] for turns in players) / moves,
+            "fitted_light": sum(game_bits(fit, list(map(_unsolved, turns)))[0] for turns in players) / moves,
         }
         figures: dict[str, Any] = {"held_out_moves": moves, "held_out_bits": bits}
         figures["comparison"] = compare(
@@ -86,16 +86,13 @@ class Fitter:
             }
         return figures
 
-    def _bits(self, fit: Fit, turns: Watched) -> tuple[float, float]:
-        """What the moves, and the senses, of one player cost in all."""
-        likelihoods = moves_of([turns], [fit.moves]).likelihoods(fit.types.styles)
-        return bits_of(likelihoods, move_policy(fit, self._evaluator).next_shares), sense_bits(fit.types, turns)
-
     def _watched(self, seats: Sequence[Seat]) -> list[Watched]:
         """The two seats of a game are neighbours, and are watched together."""
         games = [list(pair) for _, pair in itertools.groupby(seats, lambda seat: id(seat.game))]
         return [
             turns
             for pair in progress(games, "Games", unit=" games", delay=1)
-            for turns in watch(pair[0].game, [seat.color for seat in pair], shipped_fit(), self._evaluator).values()
+            for turns in watch(
+                pair[0].game.played, [seat.color for seat in pair], shipped_fit(), self._evaluator
+            ).values()
         ]

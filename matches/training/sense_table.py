@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from matches.training.watching import PLIES_PER_GAME, Watched
+from opponent_models.fitting.watching import PLIES_PER_GAME, Watched
 from opponent_models.planning.sense_traits import SENSES
 
 SMOOTHINGS = (0.3, 1, 3, 10, 30, 100, 300, 1000)

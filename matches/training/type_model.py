@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize, nnls
-from scipy.special import softmax
 
 from matches.progress import progress
-from matches.training.evidence import Decisions, planned_losses, senses_of
-from matches.training.watching import Watched
+from opponent_models.fitting.evidence import Decisions, planned_losses, senses_of, type_shares
+from opponent_models.fitting.watching import Watched
 from opponent_models.player_types import Types
 
 ROUNDS, STEPS_PER_ROUND, FIRST_NUDGE = 10, 10, 0.05
@@ -16,14 +15,6 @@ ROUNDS, STEPS_PER_ROUND, FIRST_NUDGE = 10, 10, 0.05
 STIFFNESS, PRIOR_GAMES = 3.0, 3.0
 # A trust is held as by a few replies to real threats.
 TRUST_STIFFNESS = 0.3
-
-
-def type_shares(types: Types, moves: Decisions, senses: Decisions, players: int) -> np.ndarray:
-    """(players, types): the chance of each type, given all that the player did."""
-    evidence = np.tile(np.log(types.priors, dtype=np.float64), (players, 1))
-    for decisions, weights in ((moves, types.styles), (senses, types.senses)):
-        np.add.at(evidence, decisions.players, np.log(decisions.likelihoods(weights)))
-    return softmax(evidence, axis=1)
 
 
 def _improved(decisions: Decisions, weights: np.ndarray, start: np.ndarray, shares: np.ndarray) -> np.ndarray:

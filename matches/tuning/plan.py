@@ -87,7 +87,7 @@ class Plan(BaseModel):
     def short_game(self) -> dict[str, Any]:
         """Overrides the settings of Barreleye in every game of the study."""
         budget = {"seconds_per_turn": self.seconds_per_turn, "rollouts_per_turn": self.rollouts_per_turn}
-        return budget | dict.fromkeys(["seed", "ponder", "threads", "record_dir", "log_level"])
+        return budget | dict.fromkeys(["seed", "ponder", "threads", "record_dir", "rivals_dir", "log_level"])
 
 
 def _varying(axes: list[Axis]) -> list[Axis]:

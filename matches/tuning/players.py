@@ -29,7 +29,7 @@ USUAL_PLIES, SECONDS_BESIDE_THE_BUDGET = 75, 0.005
 def _portable(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Files are named without their folders, so that a study can be moved with them. Their digests identify them."""
     portable = {key: _portable(value) if isinstance(value, dict) else value for key, value in settings.items()}
-    paths = {key: value for key, value in settings.items() if key in (*FILE_SETTINGS, "record_dir")}
+    paths = {key: value for key, value in settings.items() if key in (*FILE_SETTINGS, "record_dir", "rivals_dir")}
     return portable | {key: Path(path).name for key, path in paths.items() if isinstance(path, str)}
 
 

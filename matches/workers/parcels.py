@@ -5,6 +5,8 @@ import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import click
+
 from bot.settings import Settings, SettingsError, load_settings
 from matches.arena.hosts import FIT_VARIABLE, SETTINGS_VARIABLE, Side, SideError
 from matches.arena.sides import BUILT_IN, environment_for
@@ -33,6 +35,8 @@ class Parcel(NamedTuple):
 
 def _relocate(table: dict[str, Any], settings: Settings, files: Files, record_dirs: dict[str, Path]) -> None:
     """Renames the paths in one table of a settings file, and adds what they named to `files` and `record_dirs`."""
+    if settings.rivals_dir:
+        raise click.ClickException("workers on a cluster cannot share a rivals_dir: unset it, or leave out --scheduler")
     named = {"network": settings.network, "book": settings.book}
     if is_model_file(settings.opponent_model):
         named["opponent_model"] = Path(settings.opponent_model)

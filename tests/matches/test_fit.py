@@ -11,11 +11,11 @@ from bot.settings import SettingsError, load_settings
 from matches.cli import main
 from matches.replay.players import seats_of
 from matches.replay.reading import GameFiles
-from matches.training.evidence import Decisions
 from matches.training.hold_out import split
 from matches.training.type_model import fit_losses, fit_types
-from matches.training.watching import Sensing, Turn
 from opponent_models.fitted import move_probabilities
+from opponent_models.fitting.evidence import Decisions
+from opponent_models.fitting.watching import Sensing, Turn
 from opponent_models.model_file import blank_fit, load_fit, save_fit, shipped_fit
 from opponent_models.planning.sense_traits import SENSE_TRAITS, SENSES
 from opponent_models.player_types import blank_types

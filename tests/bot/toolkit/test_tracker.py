@@ -136,3 +136,41 @@ def test_no_kernel_is_compiled_or_loaded_on_the_clock_whoever_the_opponent_is():
     command = [sys.executable, "-c", textwrap.dedent(script)]
     result = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("color", chess.COLORS)
+def test_a_tracker_from_a_recorded_game_is_the_one_that_played_it(tmp_path, color):
+    class Noting(Tracker, SeededRandom):
+        def __init__(self):
+            Tracker.__init__(self, quick_settings())
+            SeededRandom.__init__(self)
+            self.held = []
+
+        def choose_sense(self, *arguments):
+            self.held.append(self.boards(5))
+            return super().choose_sense(*arguments)
+
+    players = [Noting(), SeededRandom(1)]
+    history = play(*players[:: 1 if color else -1], full_turn_limit=3)[2]
+    history.save(path := tmp_path / "game.json")
+    for turn, game in enumerate((history, path, str(path)), start=1):
+        assert Tracker.from_game(game, color, turn, quick_settings()).boards(5) == players[0].held[turn - 1]
+    with pytest.raises(ValueError, match="from 1 to 3"):
+        Tracker.from_game(history, color, 4, quick_settings())
+
+
+@pytest.mark.parametrize("changes", [{}, {"fallback": True, "horizon": 2}, {"learner": "ucb-t"}], ids=str)
+def test_a_copy_tries_a_line_and_leaves_the_original_alone(changes):
+    tracker, board = started(**changes), chess.Board()
+    tracker.handle_opponent_move_result(False, None)
+    senses, boards = tracker.ranked_senses(), tracker.boards(30)
+    line = tracker.copy()
+    assert (line.ranked_senses(), line.boards(30)) == (senses, boards)
+    board.push_san("e4")
+    line.handle_sense_result(seen(board, senses[0].action))
+    move = line.ranked_moves()[0].action
+    line.handle_move_result(None, None, False, None)
+    line.handle_opponent_move_result(False, None)
+    assert line.boards(30) != tracker.boards(30) == boards
+    tracker.handle_sense_result(seen(board, senses[0].action))
+    assert move in [each.action for each in tracker.ranked_moves()]

@@ -60,6 +60,17 @@ def test_a_tournament_ranks_its_sides(tmp_path):
     assert second["against"][third["name"]] == {"wins": 0, "draws": 2, "losses": 0}
     lines = run(*command).stdout.splitlines()
     assert lines[1].endswith("·  +2 =0 -0  +2 =0 -0") and lines[4] == f"Tied: {idle}, {idle}#2"
+    anchor, *others = report_of(*command, "--anchor", "Rush=1500")["sides"]
+    assert (anchor["elo"], anchor["elo_interval"]) == (1500, [1500, 1500])
+    assert (
+        others[0]["elo_interval"][0] < others[0]["elo"] == pytest.approx(1500 + second["elo"] - best["elo"], abs=0.03)
+    )
+    for text, cause in [
+        ("nobody=0", "no side is called 'nobody'"),
+        ("rush", "a side's name and a rating"),
+        ("rush=nan", "not a number"),
+    ]:
+        assert cause in run(*command, "--anchor", text).stderr
 
 
 @pytest.mark.parametrize(("stop", "exit_code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])

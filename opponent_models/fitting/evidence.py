@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matches.training.watching import Turn, Watched
 from opponent_models.fitted import Model, move_probabilities
+from opponent_models.fitting.watching import Turn, Watched
 from opponent_models.planning.sense_traits import SENSE_TRAITS
 from opponent_models.player_types import Types
 from opponent_models.style import STYLE_FEATURES, describe_style, softmax_by_board
@@ -59,6 +59,14 @@ def senses_of(players: Sequence[Watched]) -> Decisions:
         if turn.sensing and turn.sensing.made is not None
     ]
     return _joined(decisions, SENSE_TRAITS)
+
+
+def type_shares(types: Types, moves: Decisions, senses: Decisions, players: int) -> np.ndarray:
+    """(players, types): the chance of each type, given all that the player did."""
+    evidence = np.tile(np.log(types.priors, dtype=np.float64), (players, 1))
+    for decisions, weights in ((moves, types.styles), (senses, types.senses)):
+        np.add.at(evidence, decisions.players, np.log(decisions.likelihoods(weights)))
+    return np.exp(evidence - np.logaddexp.reduce(evidence, axis=1, keepdims=True))
 
 
 def shares_before(likelihoods: np.ndarray, next_shares: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:

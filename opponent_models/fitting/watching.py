@@ -1,4 +1,4 @@
-"""Watches each player of a recorded game as Barreleye would have from the other seat, had it known the true boards."""
+"""Watches each player of a finished game as Barreleye would have from the other seat, had it known the true boards."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import chess
 import numpy as np
 
-from matches.replay.reading import RecordedGame
+from opponent_models.attacker import TAKES_KING
 from opponent_models.catalogue import move_policy, turn_solver
 from opponent_models.model_file import Fit
 from opponent_models.planning.mirror import Mirror
@@ -17,11 +17,20 @@ from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.deadline import NEVER
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.rules.convert import pack_line, pack_move
+from tree_builder.rules.keys import checked
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import Move
 
 # One endless game must not outweigh the rest.
 PLIES_PER_GAME = 200
+
+
+class Played(NamedTuple):
+    """A finished game. Each list has an element for each ply in which a move was made."""
+
+    start: chess.Board
+    moves: list[chess.Move | None]  # taken
+    senses: list[chess.Square | None]
 
 
 class Sensing(NamedTuple):
@@ -61,7 +70,7 @@ def _inner_place(square: int | None) -> int | None:
 
 
 def watch(
-    game: RecordedGame,
+    game: Played,
     colors: Collection[chess.Color],
     fit: Fit,
     evaluator: Evaluator,
@@ -69,22 +78,21 @@ def watch(
 ) -> dict[chess.Color, list[Turn]]:
     """The turns of those colours. Each ply is solved once, for the mover's hopes and for the other side's answer."""
     found: dict[chess.Color, list[Turn]] = {color: [] for color in colors}
-    moves = [ply.move.taken for ply in game.plies[:PLIES_PER_GAME] if ply.move]
-    boards = pack_line(game.plies[0].board, moves) if moves else np.empty(0)
+    boards = pack_line(game.start, moves := game.moves[:PLIES_PER_GAME])
     turns, blank = turn_solver(evaluator, fit.types, tuning), move_policy(fit, evaluator, tuning)
     mirrors = dict.fromkeys(chess.COLORS, Mirror())  # what is believed of that colour's pieces
     last: tuple[SolvedTurn, Move] | None = None
-    for number, (ply, move) in enumerate(zip(game.plies, map(pack_move, moves), strict=False)):
-        board, mover = boards[number : number + 1], ply.board.turn
+    for number, (sense, move) in enumerate(zip(game.senses, map(pack_move, moves), strict=False)):
+        board, mover = boards[number : number + 1], bool(boards[number]["turn"])
         solved = turns.solve(*mirrors[mover].beside(board[0]), fit.types.priors, NEVER)
         if mover in colors:
             policy, sensing = with_hints(blank, board, mirrors[not mover], tuning.believed_boards, solved), None
             if last and (answer := last[0].answers.get(last[0].row_of(last[1]))):
-                sensing = Sensing(answer.sense_traits.astype(np.float32), answer.losses.copy(), _inner_place(ply.sense))
+                sensing = Sensing(answer.sense_traits.astype(np.float32), answer.losses.copy(), _inner_place(sense))
                 if depth := tuning.deep_feature_depth:
                     policy = with_insight(policy, board, *last, depth, NEVER)
             described = policy.prior.describe(board, choices := list_choices(board)), policy.describe(board, choices)
-            checks = ply.board.is_check(), ply.board.was_into_check()
+            checks = bool(checked(board)[0]), TAKES_KING in described[1].kinds
             found[mover].append(Turn(number, *described, solved.row_of(move), sensing, *checks))
         mirrors[mover], last = solved.mirror_after(move, tuning.opponent_belief_size), (solved, move)
     return found

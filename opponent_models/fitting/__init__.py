@@ -1,0 +1,1 @@
+"""Learning an opponent model from finished games."""

@@ -1,0 +1,131 @@
+"""What the games so far have taught about one rival, as a shift from a fit. It is updated one game at a time.
+
+Each game first tests several shares of the shift that the earlier games gave, and only then joins them. So the share
+that is played with rests on games that the shift had not seen, and falls again when the rival changes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, sparse
+
+from opponent_models.fitting.evidence import (
+    Decisions,
+    bits_of,
+    moves_of,
+    planned_losses,
+    sense_bits,
+    senses_of,
+    type_shares,
+)
+from opponent_models.fitting.watching import Watched
+from opponent_models.model_file import Fit
+from opponent_models.move_policy import next_shares
+from opponent_models.planning.sense_traits import SENSE_TRAITS
+from opponent_models.player_types import MOST_TYPES
+from opponent_models.style import PRIOR, softmax_by_board
+from opponent_models.traits import GENERAL_TRAITS, TRAITS
+from opponent_models.tuning import MODEL_TUNING
+
+SHARES = np.linspace(0, 1, 5)
+# The chance of each share before any test. A game's decisions are alike, so a bit saved counts for less than one.
+SHARE_PRIORS, EVIDENCE_PER_BIT = np.array([0.9, 0.025, 0.025, 0.025, 0.025]), 0.5
+# What a game leaves of the tests before it, and of the confidence in what was learned.
+TEST_MEMORY, SHIFT_MEMORY = 0.85, 0.97
+# A weight is held as by a normal prior of this precision, and the trust as by a few replies to real threats.
+MOVE_STIFFNESS, SENSE_STIFFNESS, TRUST_STIFFNESS = np.where(np.arange(TRAITS) < GENERAL_TRAITS, 10.0, 1.0), 10.0, 0.3
+MOST_OWN_PRIOR = 0.9  # the rest of the types' prior shares stays with the fit's
+STEPS = 30
+
+
+class Rival(NamedTuple):
+    """float32. Every sum over games fades."""
+
+    moves: np.ndarray  # (2, TRAITS): the shift of the prior policy's weights, and the precision that games gave to each
+    senses: np.ndarray  # (2, SENSE_TRAITS): the same, for the senses of all types
+    types: np.ndarray  # (MOST_TYPES,): the games of each
+    losses: np.ndarray  # (2,): over its replies, the predicted loss times the real one, and times itself
+    saved: np.ndarray  # (2, SHARES): the bits that each share of the shift saved, on moves and on senses
+    tested: np.ndarray  # (2,): those moves and senses
+
+    @property
+    def shares(self) -> np.ndarray:
+        """(2,): how much of the shift of the moves, and of the senses, the tests bear out."""
+        odds = SHARE_PRIORS * np.exp2(EVIDENCE_PER_BIT * (self.saved - self.saved.max(axis=1, keepdims=True)))
+        return odds @ SHARES / odds.sum(axis=1)
+
+    def shifted(self, fit: Fit, shares: np.ndarray | None = None) -> Fit:
+        (on_moves, on_senses), types = map(float, self.shares if shares is None else shares), fit.types
+        own = self.types[: len(types.priors)]
+        priors = types.priors + MOST_OWN_PRIOR * on_moves * (own / own.sum() - types.priors if own.any() else 0)
+        real, predicted = self.losses + TRUST_STIFFNESS
+        trust = types.trust * (1 + on_moves * (max(float(real / predicted), 0) - 1))
+        return Fit(
+            fit.moves._replace(weights=fit.moves.weights + on_moves * self.moves[0]),
+            types._replace(priors=priors, senses=types.senses + on_senses * self.senses[0], trust=trust),
+        )
+
+
+def stranger() -> Rival:
+    shapes = (2, TRAITS), (2, SENSE_TRAITS), MOST_TYPES, 2, (2, len(SHARES)), 2
+    return Rival(*(np.zeros(shape, np.float32) for shape in shapes))
+
+
+def game_bits(fit: Fit, turns: Watched) -> np.ndarray:
+    """What all of one player's moves cost, and all of its senses."""
+    likelihoods = moves_of([turns], [fit.moves]).likelihoods(fit.types.styles)
+    on_moves = bits_of(likelihoods, lambda types: next_shares(types, fit.types.priors, MODEL_TUNING.type_memory))
+    return np.array([on_moves, sense_bits(fit.types, turns)])
+
+
+def _absorbed(
+    known: np.ndarray, features: sparse.csr_array, made: Decisions, chances: np.ndarray, stiffness: np.ndarray | float
+) -> np.ndarray:
+    """The likeliest shift and its precision, given `known` and some decisions whose options have `chances` under it."""
+    known, used = known * np.array([[1], [SHIFT_MEMORY]], np.float32), np.unique(features.indices)
+    if not len(used):
+        return known
+    features, precision, start = features[:, used], (stiffness + known[1])[used], np.log(chances)
+
+    def moved(step: np.ndarray) -> np.ndarray:
+        return softmax_by_board((start + features @ step).astype(np.float32)[:, np.newaxis].copy(), made.offsets)[:, 0]
+
+    def cost(step: np.ndarray) -> tuple[float, np.ndarray]:
+        errors = moved(step).astype(np.float64)
+        misfit = precision @ step**2 / 2 - np.log(errors[made.made]).sum()
+        errors[made.made] -= 1
+        return misfit, precision * step + errors @ features
+
+    step = optimize.minimize(cost, np.zeros(len(used)), jac=True, method="L-BFGS-B", options={"maxiter": STEPS}).x
+    means = sparse.csr_array((chances := moved(step), np.arange(len(chances)), made.offsets)) @ features
+    known[:, used] += [step, np.maximum(chances @ features.power(2) - means.power(2).sum(axis=0), 0)]
+    return known
+
+
+def after_game(rival: Rival, fit: Fit, turns: Watched) -> Rival:
+    """`turns` are the rival's in one more game."""
+    bits = np.column_stack([game_bits(rival.shifted(fit, np.full(2, share)), turns) for share in SHARES])
+    model, types = rival.shifted(fit, np.ones(2))
+    moves, senses = moves_of([turns], [model]), senses_of([turns])
+    [shares] = type_shares(types, moves, senses, 1)
+    style, looks = types.styles[[shares.argmax()]], types.senses[[shares.argmax()]]
+
+    traits = np.concatenate([turn.traits for turn in turns])
+    has_trait = np.full(traits.size, style[0, PRIOR]), traits.ravel(), traits.shape[1] * np.arange(len(traits) + 1)
+    move_features = sparse.csr_array(has_trait, shape=(len(traits), TRAITS))
+    losses = np.zeros(2)
+    for turn in turns:
+        if turn.sensing and not turn.could_win:
+            [predicted] = fit.types.losses(planned_losses(types, turn)[np.newaxis], np.array([turn.to_check])) @ shares
+            losses += predicted * np.array([turn.given - shares @ types.slips, predicted])
+    learned = Rival(
+        moves=_absorbed(rival.moves, move_features, moves, moves.chances(style)[:, 0], MOVE_STIFFNESS),
+        senses=_absorbed(
+            rival.senses, sparse.csr_array(senses.features), senses, senses.chances(looks)[:, 0], SENSE_STIFFNESS
+        ),
+        types=TEST_MEMORY * rival.types + np.pad(shares, (0, MOST_TYPES - len(shares))),
+        losses=SHIFT_MEMORY * rival.losses + losses,
+        saved=TEST_MEMORY * rival.saved + bits[:, :1] - bits,
+        tested=TEST_MEMORY * rival.tested + [len(moves.made), len(senses.made)],
+    )
+    return Rival(*(array.astype(np.float32) for array in learned))
