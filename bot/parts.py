@@ -14,7 +14,7 @@ from opponent_models.model_file import Fit
 from tree_builder.belief.belief import Belief
 from tree_builder.belief.expansion import Limits
 from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.evaluation.weights import load_valuation
+from tree_builder.evaluation.weights import Valuation, load_valuation
 from tree_builder.opponent import Opponent
 
 # The process without its belief, and the most that the belief's arrays take per board of the limit.
@@ -40,16 +40,14 @@ def board_limit(settings: Settings) -> int:
     return min(settings.max_boards, spare_mb * 2**20 // BYTES_PER_BOARD)
 
 
-def make_evaluator(settings: Settings, threads: int = 1) -> Evaluator:
+def playing_valuation(settings: Settings) -> Valuation:
     valuation = load_valuation(settings.network)
-    residual = np.round(settings.tuning.residual_scale * valuation.residual).astype(np.int64)
-    return Evaluator(
-        valuation._replace(residual=residual).network,
-        settings.value_scale,
-        threads,
-        valuation.calibration,
-        settings.tuning,
-    )
+    return valuation._replace(residual=np.round(settings.tuning.residual_scale * valuation.residual).astype(np.int64))
+
+
+def make_evaluator(settings: Settings, threads: int = 1) -> Evaluator:
+    valuation = playing_valuation(settings)
+    return Evaluator(valuation.network, settings.value_scale, threads, valuation.calibration, settings.tuning)
 
 
 def make_opponent(settings: Settings, evaluator: Evaluator, fit: Fit | None = None) -> Opponent:

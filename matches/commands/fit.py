@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from matches.arena.options import Number, plain_errors
+from matches.arena.options import Number, plain_errors, venue_options
 from matches.outputs import Kind, claimed, force_option
 from matches.text import printable
 
@@ -38,7 +38,7 @@ def _seed(games: tuple[Path, ...], players: tuple[str, ...], folder: Path, as_js
     from matches.user_settings import user_settings
 
     context = click.get_current_context()
-    for name in ("out", "hold_out", "from_scratch"):
+    for name in ("out", "hold_out", "from_scratch", "workers", "scheduler"):
         if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT:
             raise click.UsageError(f"--rivals writes no model, so it takes no --{name.replace('_', '-')}.")
     with plain_errors("Stopped. The same command goes on with the games that are left."):
@@ -70,6 +70,7 @@ def _seed(games: tuple[Path, ...], players: tuple[str, ...], folder: Path, as_js
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @force_option
+@venue_options
 def command(
     games: tuple[Path, ...],
     out: Path,
@@ -79,6 +80,8 @@ def command(
     rivals: Path | None,
     as_json: bool,
     force: bool,
+    workers: int | None,
+    scheduler: str | None,
 ) -> None:
     """Fit an opponent model to the senses and moves of recorded games.
 
@@ -87,38 +90,28 @@ def command(
     """
     if rivals:
         return _seed(games, players, rivals, as_json)
-    from matches.replay.players import seats_of, settings_against
+    from matches.replay.players import settings_against
     from matches.replay.reading import GameFiles
-    from matches.training.comparison import compare
-    from matches.training.hold_out import split
-    from matches.training.opponent import Fitter
+    from matches.training.fit_run import Request, forget_work, run_fit
     from matches.user_settings import user_settings
+    from matches.workers.venue import Venue
     from opponent_models.model_file import blank_fit, load_fit, save_fit, shipped_fit
 
     if out.suffix.lower() != ".npz" or not out.parent.is_dir():
         raise click.BadParameter("it must end in .npz, and its folder must exist.", param_hint="--out")
     with (
-        plain_errors("Stopped. Nothing was written."),
+        plain_errors("Stopped. No model was written; the same command resumes."),
         claimed(out, Kind("an opponent model", load_fit), force) as output,
     ):
         settings, files = user_settings(), GameFiles(games)
-        fitter = Fitter(settings_against(settings, files.names_of(players[0]) if len(players) == 1 else []))
-        training, held_out = split(seats_of(files, players), hold_out)
-        fit = fitter.fit(training, blank_fit() if from_scratch else shipped_fit())
-        scores = fitter.score(held_out, fit) if held_out else {}
+        settings = settings_against(settings, files.names_of(players[0]) if len(players) == 1 else [])
+        request = Request(
+            players, hold_out, blank_fit() if from_scratch else shipped_fit(), settings, Venue(workers, scheduler)
+        )
+        fit, figures = run_fit(files, request, out)
         output.save(functools.partial(save_fit, fit))
+        forget_work(out)
 
-    figures = {
-        "games": len({seat.path for seat in training}),
-        "moves": fitter.moves,
-        **files.left_out,
-        "held_out": sorted({str(seat.path) for seat in held_out}),
-        "held_out_moves": 0,
-        "held_out_bits": None,
-        "held_out_sense_bits": None,
-        "comparison": compare([]),
-        **scores,
-    }
     click.echo(json.dumps(figures) if as_json else _report(figures, out, players))
     if files.unreadable:
         raise SystemExit(1)

@@ -86,10 +86,9 @@ def each_seat(games: Iterable[tuple[Path, RecordedGame]], players: Sequence[str]
     check_players(players, names)
 
 
+def has_moved(seat: Seat) -> bool:
+    return any(ply.move and ply.board.turn == seat.color for ply in seat.game.plies)
+
+
 def seats_of(files: GameFiles, players: Sequence[str]) -> list[Seat]:
-    """Those in which a move was made."""
-    return [
-        seat
-        for seat in each_seat(files, players)
-        if any(ply.move and ply.board.turn == seat.color for ply in seat.game.plies)
-    ]
+    return list(filter(has_moved, each_seat(files, players)))

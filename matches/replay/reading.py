@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from os.path import isfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import chess
 import click
+from tqdm import tqdm
 
 from bot.names import folded
 from bot.records import GameRecord
@@ -142,16 +143,21 @@ class GameFiles:
         told = (game.told_name(color) for game, color in seats if folded(game.main.names[color]) == folded(player))
         return [player, *sorted(set(filter(None, told)))]
 
-    def of_any_kind(self) -> Iterator[tuple[StoredGame, RecordedGame | OneSidedGame]]:
-        """With the records that have no history."""
-        for game in progress(self.games, unit=" games", delay=1):
+    def of_any_kind(self, bar: "tqdm[Any] | None" = None) -> Iterator[tuple[StoredGame, RecordedGame | OneSidedGame]]:
+        """With the records that have no history. Each game is counted on `bar`, or on one of its own."""
+        for game in progress(self.games, unit=" games", delay=1) if bar is None else self.games:
+            if bar is not None:
+                bar.update()
             try:
                 yield game, game.read()
             except GameFileError as error:
                 self.refuse(error)
 
     def __iter__(self) -> Iterator[tuple[Path, RecordedGame]]:
-        for stored, game in self.of_any_kind():
+        return self.counted_on(None)
+
+    def counted_on(self, bar: "tqdm[Any] | None") -> Iterator[tuple[Path, RecordedGame]]:
+        for stored, game in self.of_any_kind(bar):
             if isinstance(game, RecordedGame):
                 yield stored.source.path, game
             else:

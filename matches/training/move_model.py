@@ -1,17 +1,19 @@
 """Fits the weights of the prior policy to the moves of recorded games."""
 
-from collections.abc import Sequence
+import functools
+import math
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from matches.progress import progress
 from opponent_models.fitted import UNIT_SIGNS, UNITS, Model, blank_model, log_odds, move_probabilities
 from opponent_models.fitting.watching import Watched
 from opponent_models.traits import GENERAL_FAMILIES, GENERAL_TRAITS, INSIGHT_FAMILIES, INSIGHT_STARTS, SILENT, TRAITS
 from tree_builder.kernels import kernel
 
-STEPS, BATCHES, MOMENTUM, VARIANCE_MEMORY, FIRST_NUDGE = 400, 30, 0.9, 0.99, 0.05
+EPOCHS, FEWEST_BATCHES, MOST_STEPS = 12, 30, 20_000
+MOMENTUM, VARIANCE_MEMORY, FIRST_NUDGE = 0.9, 0.99, 0.05
 RATES = (0.03, 0.015)  # for each array of a Model
 # A weight is held to its starting value as by a normal prior of this precision.
 STIFFNESS, OPENING_STIFFNESS, HIDDEN_STIFFNESS = 10.0, 3.0, 50.0
@@ -62,36 +64,44 @@ def _add_slopes(model: Model, traits: np.ndarray, errors: np.ndarray, slopes: Mo
                 slopes.hidden[trait, unit] += units[unit]
 
 
-def _batches(examples: Examples, random: np.random.Generator) -> list[Examples]:
-    batch_of_board = random.integers(BATCHES, size=len(examples.counts))
+def _batches(examples: Examples, count: int, random: np.random.Generator) -> Iterator[Examples]:
+    """Half of the boards are without insight, so that one model serves solved boards and others."""
+    is_unsolved = np.repeat(random.random(len(examples.counts)) < 0.5, examples.counts)
+    traits = np.where(is_unsolved[:, np.newaxis], without_insight(examples.traits), examples.traits)
+    batch_of_board = random.integers(count, size=len(examples.counts))
     batch_of_move = np.repeat(batch_of_board, examples.counts)
-    chosen = ((batch_of_move == batch, batch_of_board == batch) for batch in range(BATCHES))
-    return [
-        Examples(examples.traits[moves], examples.counts[boards], examples.taken[moves], examples.weights[moves])
-        for moves, boards in chosen
-    ]
+    for moves, boards in ((batch_of_move == batch, batch_of_board == batch) for batch in range(count)):
+        yield Examples(traits[moves], examples.counts[boards], examples.taken[moves], examples.weights[moves])
 
 
-def fit_moves(examples: Examples, start: Model) -> Model:
-    """The likeliest model, by Adam. Traits that the games hardly show stay near `start`.
+def fit_moves(groups: int, read: Callable[[int], Examples], start: Model, advance: Callable[[float], object]) -> Model:
+    """The likeliest model, by Adam, from so many groups of examples. Traits that they hardly show stay near `start`.
 
-    Every other step is without insight, so that one model serves heavy and light boards.
+    It holds one group at a time. `advance` is told each further share of the work that is done.
     """
-    random, model = np.random.default_rng(0), Model(*map(np.copy, start))
+    random, model, read = np.random.default_rng(0), Model(*map(np.copy, start)), functools.lru_cache(1)(read)
+    is_shown = np.zeros(GENERAL_TRAITS, bool)
+    for group in range(groups):
+        is_shown[read(group).traits[:, :GENERAL_FAMILIES]] = True
     # Equal units would never part.
-    shown = np.unique(examples.traits[:, :GENERAL_FAMILIES])
-    model.hidden[shown] += random.normal(0, FIRST_NUDGE, (len(shown), UNITS))
+    model.hidden[is_shown] += random.normal(0, FIRST_NUDGE, (is_shown.sum(), UNITS))
     stiffness = (np.where(np.arange(TRAITS) < GENERAL_TRAITS, STIFFNESS, OPENING_STIFFNESS), HIDDEN_STIFFNESS)
-    means, variances = blank_model(), blank_model()
-    batches = _batches(examples, random), _batches(examples._replace(traits=without_insight(examples.traits)), random)
-    for step in progress(range(1, STEPS + 1), "Fitting", unit=" steps", delay=1):
-        batch, slopes = batches[step % 2][step // 2 % BATCHES], blank_model()
-        errors = move_probabilities(model, batch.traits, batch.offsets) - batch.taken
+    means, variances, per_group = blank_model(), blank_model(), math.ceil(FEWEST_BATCHES / groups)
+    per_epoch = groups * per_group
+    epochs = min(EPOCHS, math.ceil(MOST_STEPS / per_epoch))
+    order = (group for _ in range(epochs) for group in random.permutation(groups).tolist())
+    batches, steps = (
+        (batch for group in order for batch in _batches(read(group), per_group, random)),
+        epochs * per_epoch,
+    )
+    for step, batch in enumerate(batches, start=1):
+        errors, slopes = move_probabilities(model, batch.traits, batch.offsets) - batch.taken, blank_model()
         _add_slopes(model, batch.traits, batch.weights * errors, slopes)
         for part, (weights, slope, mean, variance) in enumerate(zip(model, slopes, means, variances, strict=True)):
-            slope += stiffness[part] / BATCHES * (weights - start[part])
+            slope += stiffness[part] / per_epoch * (weights - start[part])
             mean += (1 - MOMENTUM) * (slope - mean)
             variance += (1 - VARIANCE_MEMORY) * (slope**2 - variance)
             spread = np.sqrt(variance / (1 - VARIANCE_MEMORY**step)) + 1e-4
-            weights -= RATES[part] * (1 - step / STEPS) / (1 - MOMENTUM**step) * mean / spread
+            weights -= RATES[part] * (1 - step / steps) / (1 - MOMENTUM**step) * mean / spread
+        advance(1 / steps)
     return model

@@ -1,11 +1,10 @@
 """Fits types of player to watched games, by likelihood. A player is taken to keep one type for a whole game."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.optimize import minimize, nnls
 
-from matches.progress import progress
 from opponent_models.fitting.evidence import Decisions, planned_losses, senses_of, type_shares
 from opponent_models.fitting.watching import Watched
 from opponent_models.player_types import Types
@@ -62,12 +61,13 @@ def fit_losses(players: Sequence[Watched], shares: np.ndarray, types: Types) -> 
     return types
 
 
-def fit_types(players: Sequence[Watched], moves: Decisions, start: Types) -> Types:
+def fit_types(players: Sequence[Watched], moves: Decisions, start: Types, advance: Callable[[float], object]) -> Types:
     """By expectation and maximisation. What the games hardly show stays near `start`."""
     senses, random = senses_of(players), np.random.default_rng(0)
     # Equal types would never part.
     types = start._replace(styles=start.styles + random.normal(0, FIRST_NUDGE, start.styles.shape).astype(np.float32))
-    for _ in progress(range(ROUNDS), "Types", unit=" rounds", delay=1):
+    for _ in range(ROUNDS):
+        advance(1 / ROUNDS)
         shares = type_shares(types, moves, senses, len(players))
         priors = shares.sum(axis=0) + PRIOR_GAMES * start.priors
         types = types._replace(

@@ -9,9 +9,7 @@ from bot import Barreleye
 from bot.parts import assemble
 from bot.settings import SettingsError, load_settings
 from matches.cli import main
-from matches.replay.players import seats_of
-from matches.replay.reading import GameFiles
-from matches.training.hold_out import split
+from matches.training import watched_parts
 from matches.training.type_model import fit_losses, fit_types
 from opponent_models.fitted import move_probabilities
 from opponent_models.fitting.evidence import Decisions
@@ -77,12 +75,38 @@ def test_a_rivals_habit_is_learned_and_the_file_is_named_in_the_settings(games, 
     assert play(KnightLover(), bot, full_turn_limit=3)[2].num_turns() >= 4
 
 
-def test_a_game_stays_held_out_whatever_joins_it(games):
-    def held_out(*paths):
-        return {seat.path for seat in split(seats_of(GameFiles(paths), []), 0.5)[1]}
+def figures_of(*arguments):
+    return json.loads(fit(*arguments, "--json", "--force").stdout)
 
-    some = [games / f"{seed}.json" for seed in range(6)]
-    assert held_out(*some) == held_out(games) & set(some) != set()
+
+def test_a_game_stays_held_out_whatever_joins_it(games, tmp_path):
+    def held_out(count):
+        paths = [games / f"{seed}.json" for seed in range(count)]
+        return figures_of(*paths, "--player", "KnightLover", "--hold-out", 0.5, "--out", tmp_path / "model.npz")[
+            "held_out"
+        ]
+
+    some = held_out(4)
+    assert some == [path for path in held_out(6) if path[-6] < "4"] != []
+
+
+def test_a_stopped_fit_resumes_and_workers_give_the_same(games, tmp_path, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    arguments = (games, "--player", "KnightLover", "--out", tmp_path / "model.npz")
+    with monkeypatch.context() as patch:
+        patch.setattr("matches.training.fit_run.FEWEST_FOR_WORKERS", 0)
+        by_workers = figures_of(*arguments, "--workers", 2)
+        patch.setattr("matches.training.fit_run.fit_opponent", interrupted)
+        assert fit(*arguments, "--workers", 1).exit_code == 130
+    first, *others = (tmp_path / ".model.npz.watched").glob("*.npz")
+    first.write_bytes(b"cut off")
+    watched, watch = [], watched_parts.watch
+    monkeypatch.setattr(watched_parts, "watch", lambda *given: watched.append(given) or watch(*given))
+    assert figures_of(*arguments) == by_workers
+    assert others and 1 <= len(watched) <= watched_parts.GAMES_PER_PART
+    assert [path.name for path in tmp_path.iterdir()] == ["model.npz"]
 
 
 def test_a_bad_file_is_named_and_the_rest_are_fitted(games, tmp_path):
@@ -171,7 +195,7 @@ def test_types_are_recovered_from_the_moves_that_they_made():
     offsets = options * np.arange(len(features) + 1)
     made, movers = offsets[:-1] + worth.argmax(axis=1), np.arange(players).repeat(turns)
     moves = Decisions(features.reshape(-1, STYLE_FEATURES), offsets, made, movers)
-    found = fit_types([[]] * players, moves, blank_types(2))
+    found = fit_types([[]] * players, moves, blank_types(2), lambda done: None)
     order = np.argsort(-found.priors)
     assert found.priors[order] == pytest.approx([2 / 3, 1 / 3], abs=0.02)
     assert found.styles[order] == pytest.approx(styles, abs=0.2)
