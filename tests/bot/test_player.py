@@ -110,7 +110,7 @@ def test_every_action_is_the_root_action_of_the_learned_policy(monkeypatch):
 
     def spy(self, root, budget):
         outcome = learn(self, root, budget)
-        turn, action = self._shared, outcome.leader.values.policy[root]
+        turn, action = self._shared, self.leader.values.policy[root]
         learned.append(turn.request(action) if len(turn.members(root)) else turn.tree.actions[action]["label"])
         return outcome
 

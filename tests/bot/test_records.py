@@ -29,7 +29,7 @@ def test_a_record_holds_the_history_and_every_decision(tmp_path):
     assert GameHistory.from_file(path) == history
 
     record = read_game(path).record
-    assert (record.version, record.color, record.opponent) == (2, "black", "SeededRandom")
+    assert (record.version, record.color, record.opponent) == (3, "black", "SeededRandom")
     for turn, decided in zip(history.turns(chess.BLACK), record.turns, strict=True):
         assert decided.sense.options[0].action == chess.square_name(history.sense(turn))
         assert decided.move.options[0].action == str(history.requested_move(turn) or "pass")

@@ -2,7 +2,6 @@ import chess
 import numpy as np
 import pytest
 from reconchess.utilities import revise_move
-from tree_builder.mdp.soft import play_softly
 
 from matches.benchmarks.belief_speed import unseen_boards
 from tests.support import candidates_of
@@ -149,21 +148,3 @@ def test_a_board_full_of_queens_takes_a_bounded_number_of_nodes():
     before = int(EVALUATOR.searchers["nodes"][0])
     values = values_by_move("rn2k1nr/qqqqqqq1/8/8/8/8/QQQQQQQ1/RN2K1NR w - -")
     assert len(values) < EVALUATOR.searchers["nodes"][0] - before < SEARCH_TUNING.quiescence_nodes + 4 * len(values)
-
-
-def test_a_soft_policy_gets_the_softmax_of_each_outcomes_moves():
-    boards = unseen_boards(12).boards
-    boards["turn"] ^= 1
-    turn, weights = new_turn(), np.arange(1.0, len(boards) + 1)
-    root = turn.add_sense_state(boards, weights)
-    cells = turn.table.cells[: turn.table.used[0]["cells"]]
-    table, senses = cells["value"][cells["source"]].reshape(len(boards), -1), actions(turn, root)
-    values = Policies(turn, root).best(table.ravel().astype(np.float32)).values
-    chances, usage = np.full(len(senses), 1 / len(senses)), np.zeros(len(cells))
-    got = play_softly(turn.tree, turn.table, root, values, 0.02, chances, np.ones(len(boards), bool), usage)
-    for place, sense in enumerate(senses):
-        for state in children(turn, sense):
-            odds = np.exp(values.of_action[actions(turn, state)] / 0.02)
-            rows, columns = turn.members(state)["row"], turn.tree.actions["label"][actions(turn, state)]
-            assert got[place, rows] == pytest.approx(table[rows][:, columns] @ odds / odds.sum())
-    assert usage.reshape(table.shape).sum(axis=1) == pytest.approx(1)

@@ -5,6 +5,7 @@ import numpy as np
 from bot.learners.shared.learner import Contest, SharedLearner
 from tree_builder.mdp.later import LaterTurns
 from tree_builder.mdp.policies import first_turn
+from tree_builder.mdp.tree import NO_NODE
 
 LEAST_NEED = 1e-9  # above rounding
 
@@ -24,11 +25,13 @@ class EvenLearner(SharedLearner):
         return not len(self._queue(contest)) and not self._due_chore(contest, idle=True)
 
     def _pick_move(self, contest: Contest, later: LaterTurns) -> int | None:
-        """The likeliest state's moves come first."""
+        """The likeliest state's moves come first, and all of them before any below."""
         tree, order = self._shared.tree, self._policies.order
         reach = np.zeros(len(tree.states))
         reach[order] = tree.states["probability"][order] * (self._shared.table.states["length"][order] > 0)
         needs = reach[tree.actions["state"][: self._actions]] * later.doubts(self._actions)
+        is_leaf = tree.actions["first_child"][: self._actions] == NO_NODE
+        needs = needs * is_leaf if (needs * is_leaf).any() else needs
         return int(needs.argmax()) if needs.max() > LEAST_NEED else None
 
     def _pick_row(self, contest: Contest) -> int | None:

@@ -3,7 +3,7 @@
 const POLICY_NOTE = "Choose an outcome to draw it on the board.";
 const LARGEST_WRITTEN_OUT = 6;
 
-const countText = (log) => (log < LARGEST_WRITTEN_OUT ? whole(10 ** log) : ["10", html("sup", {}, fixed(log, 1))]);
+const countText = (log) => (log < LARGEST_WRITTEN_OUT ? whole(10 ** log) : `10^${fixed(log, 1)}`);
 const seenText = ({ seen }) =>
   Object.entries(seen).map(([square, symbol]) => symbol.toUpperCase() + square).join(" ") || "no piece";
 const outcomeMove = ({ move, fen }) => moveName(move, parseFen(fen));

@@ -122,7 +122,7 @@ def spoiled(key, side, index, value):
         (spoiled("sense_results", "true", 0, [[0, None]]), "ply 1: the sense result"),
         (spoiled("fens_before_move", "true", 0, "8/8/8/8/8/8/8/K7 w - -"), "starting board is impossible"),
         (scripted_game() | {"taken_moves": {"true": [], "false": []}}, "differ in length"),
-        (scripted_game() | {"barreleye": {"version": 3}}, "version 3"),
+        (scripted_game() | {"barreleye": {"version": 4}}, "version 4"),
         (spoiled("senses", "false", 0, chess.B2), "ply 2: the sense result does not fit the sense"),
         (spoiled("requested_moves", "true", 0, {"value": "e2e3"}), "ply 1: e2e4 cannot have been taken"),
         (scripted_game() | {"win_reason": {"value": "KING_CAPTURE"}}, "a king that the moves do not take"),

@@ -18,7 +18,7 @@ FLAWS = """() => {
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
     const [range, owner] = [new Range(), texts.currentNode.parentElement];
-    if (!texts.currentNode.data.trim() || owner.closest(".board, select")) continue;
+    if (!texts.currentNode.data.trim() || owner.closest(".board, select, details:not([open]) > ul")) continue;
     range.selectNode(texts.currentNode);
     for (const box of range.getClientRects()) things.push({ owner, box, name: texts.currentNode.data });
   }
@@ -143,7 +143,7 @@ def test_paging_shows_every_part_whole(show, crowded, size):
 @chromium_only
 def test_tab_shows_the_likeliest_boards_in_a_low_window(show, crowded):
     page = show(crowded, at="#2-black-sense", size=(1366, 633))
-    page.locator("#move-options tbody tr").last.focus()
+    page.locator("#decisions button.outcome").last.focus()
     page.keyboard.press("Tab")
     assert in_sight(page, "#likely-0", "#black-board")
 
@@ -225,4 +225,5 @@ def test_choosing_an_outcome_of_the_policy_draws_it_on_the_board(show, two_turns
     choose(page.locator("#policy summary").first)
     choose(page.locator("#policy details button").first)
     assert page.locator("#black-view .pointed .arrow").count() == 2
+    page.evaluate("scrollTo(0, 0)")
     assert page.evaluate(FLAWS) == []

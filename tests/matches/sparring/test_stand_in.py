@@ -49,9 +49,9 @@ def test_a_known_check_is_missed_only_by_a_player_that_mostly_ignores_checks():
     assert chances(Liking(h2h3=20), check)["h2h3"] > 0.5
 
 
-def test_it_keeps_one_mind_for_a_game_and_a_seed_repeats(tmp_path):
+def test_it_keeps_one_type_for_a_game_and_a_seed_repeats(tmp_path):
     fit = blank_fit()
-    fit.types.senses[::2, -SENSES], fit.types.senses[1::2, -1] = 50, 50
+    fit.types.senses[:3, -SENSES], fit.types.senses[3:, -1] = 50, 50
     save_fit(fit, tmp_path / "corners.npz")
 
     def play(seed):
