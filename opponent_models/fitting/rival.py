@@ -33,7 +33,7 @@ SHARE_PRIORS, EVIDENCE_PER_BIT = np.array([0.9, 0.025, 0.025, 0.025, 0.025]), 0.
 # What a game leaves of the tests before it, and of the confidence in what was learned.
 TEST_MEMORY, SHIFT_MEMORY = 0.85, 0.97
 # A weight is held as by a normal prior of this precision, and the trust as by a few replies to real threats.
-MOVE_STIFFNESS, SENSE_STIFFNESS, TRUST_STIFFNESS = np.where(np.arange(TRAITS) < GENERAL_TRAITS, 10.0, 1.0), 10.0, 0.3
+MOVE_STIFFNESS, SENSE_STIFFNESS, TRUST_STIFFNESS = np.where(np.arange(TRAITS) < GENERAL_TRAITS, 100.0, 0.5), 10.0, 0.3
 MOST_OWN_PRIOR = 0.9  # the rest of the types' prior shares stays with the fit's
 STEPS = 30
 
@@ -107,7 +107,8 @@ def after_game(rival: Rival, fit: Fit, turns: Watched) -> Rival:
     bits = np.column_stack([game_bits(rival.shifted(fit, np.full(2, share)), turns) for share in SHARES])
     model, types = rival.shifted(fit, np.ones(2))
     moves, senses = moves_of([turns], [model]), senses_of([turns])
-    [shares] = type_shares(types, moves, senses, 1)
+    # A game shows us their moves and not their senses, so the moves alone choose the type that is played against.
+    [shares] = type_shares(types, moves, senses_of([]), 1)
     style, looks = types.styles[[shares.argmax()]], types.senses[[shares.argmax()]]
 
     traits = np.concatenate([turn.traits for turn in turns])

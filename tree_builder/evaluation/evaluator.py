@@ -29,7 +29,7 @@ class Evaluator:
     def quick_scores(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         """The quiescence score of every choice, for its mover.
 
-        The last answer is kept, since a rollout and the opponent model within it ask the same question.
+        The last answer is kept, since several parts of the opponent model ask the same question.
         """
         if choices is not self._scored:
             self._scored, self._scores = choices, quick_scores(self.searchers, boards, choices)
