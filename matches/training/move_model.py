@@ -64,6 +64,18 @@ def _add_slopes(model: Model, traits: np.ndarray, errors: np.ndarray, slopes: Mo
                 slopes.hidden[trait, unit] += units[unit]
 
 
+@kernel
+def _adam_step(weights: np.ndarray, state: tuple[np.ndarray, ...], rate: float, variance_seen: float) -> None:
+    """Each weight is also pulled towards its start. The slopes are left at 0."""
+    start, pulls, slopes, means, variances = state
+    for index in range(len(weights)):
+        slope, slopes[index] = slopes[index] + pulls[index] * (weights[index] - start[index]), 0
+        if slope or means[index]:
+            means[index] += (1 - MOMENTUM) * (slope - means[index])
+            variances[index] += (1 - VARIANCE_MEMORY) * (slope * slope - variances[index])
+            weights[index] -= rate * means[index] / (np.sqrt(variances[index] / variance_seen) + 1e-4)
+
+
 def _batches(examples: Examples, count: int, random: np.random.Generator) -> Iterator[Examples]:
     """Half of the boards are without insight, so that one model serves solved boards and others."""
     is_unsolved = np.repeat(random.random(len(examples.counts)) < 0.5, examples.counts)
@@ -85,9 +97,10 @@ def fit_moves(groups: int, read: Callable[[int], Examples], start: Model, advanc
         is_shown[read(group).traits[:, :GENERAL_FAMILIES]] = True
     # Equal units would never part.
     model.hidden[is_shown] += random.normal(0, FIRST_NUDGE, (is_shown.sum(), UNITS))
-    stiffness = (np.where(np.arange(TRAITS) < GENERAL_TRAITS, STIFFNESS, OPENING_STIFFNESS), HIDDEN_STIFFNESS)
-    means, variances, per_group = blank_model(), blank_model(), math.ceil(FEWEST_BATCHES / groups)
-    per_epoch = groups * per_group
+    slopes, means, variances, pulls = (blank_model() for _ in range(4))
+    per_epoch = groups * (per_group := math.ceil(FEWEST_BATCHES / groups))
+    pulls.weights[:] = np.where(np.arange(TRAITS) < GENERAL_TRAITS, STIFFNESS, OPENING_STIFFNESS) / per_epoch
+    pulls.hidden[:] = HIDDEN_STIFFNESS / per_epoch
     epochs = min(EPOCHS, math.ceil(MOST_STEPS / per_epoch))
     order = (group for _ in range(epochs) for group in random.permutation(groups).tolist())
     batches, steps = (
@@ -95,13 +108,12 @@ def fit_moves(groups: int, read: Callable[[int], Examples], start: Model, advanc
         epochs * per_epoch,
     )
     for step, batch in enumerate(batches, start=1):
-        errors, slopes = move_probabilities(model, batch.traits, batch.offsets) - batch.taken, blank_model()
+        errors = move_probabilities(model, batch.traits, batch.offsets) - batch.taken
         _add_slopes(model, batch.traits, batch.weights * errors, slopes)
-        for part, (weights, slope, mean, variance) in enumerate(zip(model, slopes, means, variances, strict=True)):
-            slope += stiffness[part] / per_epoch * (weights - start[part])
-            mean += (1 - MOMENTUM) * (slope - mean)
-            variance += (1 - VARIANCE_MEMORY) * (slope**2 - variance)
-            spread = np.sqrt(variance / (1 - VARIANCE_MEMORY**step)) + 1e-4
-            weights -= RATES[part] * (1 - step / steps) / (1 - MOMENTUM**step) * mean / spread
+        for part, rate in enumerate(RATES):
+            weights, *state = (each[part].ravel() for each in (model, start, pulls, slopes, means, variances))
+            _adam_step(
+                weights, tuple(state), rate * (1 - step / steps) / (1 - MOMENTUM**step), 1 - VARIANCE_MEMORY**step
+            )
         advance(1 / steps)
     return model

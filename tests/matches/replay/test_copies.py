@@ -99,7 +99,8 @@ def test_any_mix_of_copies_holds_each_game_once(shelf, mix, as_one_folder):
 
 @pytest.mark.parametrize("command", ["report", "scout", "fit", "replay", "calibrate"])
 def test_every_command_gives_the_figures_of_the_games_taken_once(shelf, tmp_path, monkeypatch, command):
-    monkeypatch.setattr(move_model, "STEPS", 4)
+    monkeypatch.setattr(move_model, "EPOCHS", 1)
+    monkeypatch.setattr(move_model, "FEWEST_BATCHES", 4)
     once = figures_without_paths(command, [shelf / "match"], tmp_path / "once.npz")
 
     @settings(max_examples=3, phases=[Phase.generate])
