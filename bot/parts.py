@@ -18,7 +18,7 @@ from tree_builder.evaluation.weights import Valuation, load_valuation
 from tree_builder.opponent import Opponent
 
 # The process without its belief, and the most that the belief's arrays take per board of the limit.
-FIXED_MB, BYTES_PER_BOARD = 450, 560
+FIXED_MB, BYTES_PER_BOARD = 450, 630
 MB_PER_THREAD = 11
 
 

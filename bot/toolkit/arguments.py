@@ -1,12 +1,17 @@
 """Checks the types and ranges of a Tracker's arguments. Each function raises ValueError, which names the argument."""
 
+import contextlib
+import json
+import os
 import reprlib
 from collections.abc import Iterable
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import chess
 import numpy as np
+from reconchess import GameHistory, GameHistoryDecoder
 
 from tree_builder.rules.senses import WINDOWS
 
@@ -85,3 +90,13 @@ def as_sense_result(sense_result: Any) -> SenseResult:
     names = " ".join(map(chess.square_name, squares))
     require(squares in _SENSED_SQUARES, "the squares of sense_result", "one square and all its neighbours", names)
     return pairs
+
+
+def as_history(game: object) -> GameHistory:
+    """From itself or its file."""
+    found = game
+    if isinstance(game, str | os.PathLike):
+        with contextlib.suppress(KeyError, ValueError):
+            found = json.loads(Path(game).read_bytes(), cls=GameHistoryDecoder)
+    require(isinstance(found, GameHistory), "game", "a reconchess.GameHistory, or a file that holds one", game)
+    return found

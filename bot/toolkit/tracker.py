@@ -17,7 +17,16 @@ from bot.driver import Driver
 from bot.parts import assemble
 from bot.preparation import Preparation
 from bot.settings import Settings, load_settings
-from bot.toolkit.arguments import as_capture, as_color, as_move, as_sense_result, check_limit, check_seconds, require
+from bot.toolkit.arguments import (
+    as_capture,
+    as_color,
+    as_history,
+    as_move,
+    as_sense_result,
+    check_limit,
+    check_seconds,
+    require,
+)
 from bot.toolkit.drawing import Chances, draw
 from bot.toolkit.knowledge import Knowledge
 from bot.toolkit.ranking import RankedMove, RankedSense, ranked_moves, ranked_senses
@@ -88,8 +97,7 @@ class Tracker:
         cls, game: GameHistory | str | os.PathLike[str], color: chess.Color, turn: int, settings: Settings | None = None
     ) -> Self:
         """At that side's turn, counted from 1, just before its sense. It is told only what that side observed."""
-        require(isinstance(game, GameHistory | str | os.PathLike), "game", "a reconchess.GameHistory or its file", game)
-        history, color = game if isinstance(game, GameHistory) else GameHistory.from_file(game), as_color(color)
+        history, color = as_history(game), as_color(color)
         turns = list(history.turns(color))
         require(type(turn) is int and 1 <= turn <= len(turns), "turn", f"a number from 1 to {len(turns)}", turn)
         first, tracker = history.first_turn(), cls(settings)

@@ -153,10 +153,14 @@ def test_a_tracker_from_a_recorded_game_is_the_one_that_played_it(tmp_path, colo
     players = [Noting(), SeededRandom(1)]
     history = play(*players[:: 1 if color else -1], full_turn_limit=3)[2]
     history.save(path := tmp_path / "game.json")
-    for turn, game in enumerate((history, path, str(path)), start=1):
+    (resaved := tmp_path / "resaved.json").write_text(path.read_text(), encoding="utf-8-sig")
+    for turn, game in enumerate((history, path, str(resaved)), start=1):
         assert Tracker.from_game(game, color, turn, quick_settings()).boards(5) == players[0].held[turn - 1]
     with pytest.raises(ValueError, match="from 1 to 3"):
         Tracker.from_game(history, color, 4, quick_settings())
+    path.write_text("{")
+    with pytest.raises(ValueError, match="a file that holds one"):
+        Tracker.from_game(path, color, 1)
 
 
 @pytest.mark.parametrize("changes", [{}, {"fallback": True, "horizon": 2}, {"learner": "ucb-t"}], ids=str)
