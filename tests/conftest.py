@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
-from matches.stockfish import StockfishMissingError, find_stockfish
+from matches.support.stockfish import StockfishMissingError, find_stockfish
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -11,6 +11,16 @@ from matches.cli import main
 
 PROJECT = Path(__file__).parents[1]
 LAYERS = ["tree_builder", "opponent_models", "bot", "matches"]
+PARTS_MAY_IMPORT = {
+    "support": [],
+    "sparring": ["support"],
+    "arena": ["support"],
+    "games": ["support", "arena"],
+    "training": ["support", "arena", "games"],
+    # Two of the benchmarks measure the tuner.
+    "experiments": ["support", "arena", "training.tuning"],
+    "commands": ["support", "arena", "games", "training", "experiments"],
+}
 
 
 def imports_of(path):
@@ -25,13 +35,24 @@ def imports(folder):
     return [name for path in (PROJECT / folder).rglob("*.py") for name in imports_of(path)]
 
 
-@pytest.mark.parametrize("depth", [2, 3], ids=["folders", "modules"])
+@pytest.mark.parametrize("depth", [3, 4], ids=["folders", "modules"])
 def test_the_offline_tools_import_in_no_circle(depth):
     order = graphlib.TopologicalSorter()
     for path in (PROJECT / "matches").rglob("*.py"):
         part = path.relative_to(PROJECT).with_suffix("").parts[:depth]
         order.add(part, *{tuple(name.split(".")[:depth]) for name in imports_of(path)} - {part})
-    assert ("matches", "workers", "jobs")[:depth] in list(order.static_order())
+    assert ("matches", "arena", "workers", "jobs")[:depth] in list(order.static_order())
+
+
+def test_every_part_of_matches_has_a_place_in_the_order():
+    assert {path.parent.name for path in PROJECT.glob("matches/*/__init__.py")} == set(PARTS_MAY_IMPORT)
+
+
+@pytest.mark.parametrize("part", PARTS_MAY_IMPORT)
+def test_a_part_of_matches_imports_only_what_it_may(part):
+    allowed = tuple(f"matches.{other}." for other in [part, *PARTS_MAY_IMPORT[part]])
+    ours = [name for name in imports(f"matches/{part}") if name.startswith("matches.")]
+    assert [name for name in ours if not name.startswith(allowed)] == []
 
 
 @pytest.mark.parametrize("layer", LAYERS[:-1])

@@ -12,10 +12,10 @@ from click.testing import CliRunner
 from bot.book.file import load_book
 from bot.settings import load_settings
 from matches.cli import main
-from matches.replay.reading import read_game
-from matches.training import chances, residual
-from matches.training.value_parts import PART_VERSION
-from matches.tuning.plan import read_plan
+from matches.games.replay.reading import read_game
+from matches.training.network import chances, residual
+from matches.training.network.value_parts import PART_VERSION
+from matches.training.tuning.plan import read_plan
 from opponent_models.model_file import load_fit
 from tests.killing import visible
 from tree_builder.evaluation.weights import load_valuation

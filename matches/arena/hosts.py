@@ -17,8 +17,8 @@ from typing import Any, Literal
 import click
 
 from matches.arena.clock import becomes_readable
-from matches.identity import FILES, TOLD_NAME, Input, described
-from matches.text import printable_lines
+from matches.support.identity import FILES, TOLD_NAME, Input, described
+from matches.support.text import printable_lines
 
 HOST_SCRIPT = Path(__file__).with_name("host.py")
 SETTINGS_VARIABLE, FIT_VARIABLE = "BARRELEYE_CONFIG", "BARRELEYE_FIT"

@@ -9,7 +9,7 @@ from matches.arena import statistics
 from matches.arena.ratings import Anchor, Rating, ratings
 from matches.arena.statistics import SPRT_BOUND, elo_of
 from matches.arena.tally import Standings, Tally
-from matches.text import printable
+from matches.support.text import printable
 
 REPORT_VERSION = 1
 LISTED_FORFEITS = 5

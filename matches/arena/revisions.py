@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from matches.arena.hosts import SideError
-from matches.identity import PROJECT_ROOT
+from matches.support.identity import PROJECT_ROOT
 
 
 def _git(*arguments: str) -> bytes:

@@ -16,9 +16,17 @@ from matches.arena.hosts import FIT_VARIABLE, LOADING_SECONDS, SETTINGS_VARIABLE
 from matches.arena.results import Rules
 from matches.arena.revisions import export_revision
 from matches.arena.seat import Fault, Seat, seated
-from matches.identity import PLAYING_PACKAGES, PROJECT_ROOT, Input, digest, input_at, named_inputs, package_files
-from matches.stockfish import STOCKFISH_VARIABLE, StockfishMissingError, find_stockfish
-from matches.text import printable
+from matches.support.identity import (
+    PLAYING_PACKAGES,
+    PROJECT_ROOT,
+    Input,
+    digest,
+    input_at,
+    named_inputs,
+    package_files,
+)
+from matches.support.stockfish import STOCKFISH_VARIABLE, StockfishMissingError, find_stockfish
+from matches.support.text import printable
 
 MAX_SETTINGS_BYTES = 1 << 20
 BUILT_IN = {

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from matches.arena.mishaps import Mishaps, blame
+from matches.arena.incidents import Mishaps, blame
 from matches.arena.results import ColorName, Forfeit, GameResult
 from matches.arena.schedule import Fixture
-from matches.text import printable
+from matches.support.text import printable
 
 OUTCOMES = {1.0: "wins", 0.5: "draws", 0.0: "losses"}
 

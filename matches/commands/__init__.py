@@ -1,1 +1,1 @@
-"""One module per subcommand of `barreleye`, each with a click command named `command`."""
+"""The command line. Each module is a subcommand with a click command named `command`, unless it starts with `_`."""

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from matches.arena.options import plain_errors
+from matches.commands._options import plain_errors
 
 if TYPE_CHECKING:
-    from matches.analysis.questions import Question
+    from matches.games.analysis.questions import Question
 
 ROLLOUTS = 8000
 
 
 def _question(game: Path | None, color: str | None, turn: int | None, fen: str | None) -> "Question":
-    from matches.analysis.questions import QuestionError, about_a_board, about_a_game
-    from matches.replay.reading import GameFileError, read_any_game
+    from matches.games.analysis.questions import QuestionError, about_a_board, about_a_game
+    from matches.games.replay.reading import GameFileError, read_any_game
 
     try:
         if game and color and turn and fen is None:
@@ -61,9 +61,9 @@ def command(
     The settings come from BARRELEYE_CONFIG.
     """
     with plain_errors("Stopped."):
-        from matches.analysis.advice import on_a_budget
-        from matches.analysis.answers import answer, as_json, as_text
-        from matches.user_settings import user_settings
+        from matches.games.analysis.advice import on_a_budget
+        from matches.games.analysis.answers import answer, as_json, as_text
+        from matches.support.user_settings import user_settings
 
         question = _question(game, color, turn, fen)
         settings = user_settings().against(question.opponent)

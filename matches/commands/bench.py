@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from matches.extras import needing
-from matches.progress import progress
-from matches.stockfish import find_stockfish
+from matches.support.extras import needing
+from matches.support.progress import progress
+from matches.support.stockfish import find_stockfish
 
 
 def _measure(chess_games: int, learner_positions: int, scaling: bool) -> Iterator[tuple[str, Any]]:
@@ -17,8 +17,8 @@ def _measure(chess_games: int, learner_positions: int, scaling: bool) -> Iterato
     import numpy as np
 
     from matches.arena.statistics import estimate
-    from matches.benchmarks import belief_speed, chess_match, crowded, regret, search_speed
-    from matches.user_settings import user_settings
+    from matches.experiments.benchmarks import belief_speed, chess_match, crowded, regret, search_speed
+    from matches.support.user_settings import user_settings
     from tree_builder.evaluation.weights import load_network
 
     settings = user_settings()
@@ -45,17 +45,17 @@ def _measure(chess_games: int, learner_positions: int, scaling: bool) -> Iterato
 
 
 def _measure_tuner(simulated: bool, workers: int | None, games: int | None) -> Iterator[tuple[str, Any]]:
-    from matches.benchmarks.adjudication import adjudication
+    from matches.experiments.benchmarks.adjudication import adjudication
 
     if simulated:
         with needing("tune", "--tuner"):
-            from matches.benchmarks.simulated_tuning import simulated_tuning
+            from matches.experiments.benchmarks.simulated_tuning import simulated_tuning
         yield "simulated_tuning", simulated_tuning()
     if workers:
         with needing("tune", "--cluster"):
-            import matches.tuning.study  # noqa: F401
+            import matches.training.tuning.study  # noqa: F401
         with needing("cluster", "--cluster"):
-            from matches.benchmarks.cluster_tuning import cluster_tuning
+            from matches.experiments.benchmarks.cluster_tuning import cluster_tuning
         yield "cluster_tuning", cluster_tuning(workers)
     if games:
         yield "adjudication", adjudication(games)

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from matches.arena.options import SIDES_HELP, plain_errors, venue_options
-from matches.outputs import claimed, force_option
+from matches.commands._options import SIDES_HELP, plain_errors, venue_options
+from matches.support.outputs import claimed, force_option
 
 REPORT_VERSION = 1
 LEARNERS = ("ucb-t", "lucb-t", "ucb-t-wide", "lucb-t-wide")
@@ -33,7 +33,7 @@ def _verdict(figures: dict[str, Any]) -> str:
 
 
 def _report(figures: dict[str, Any], out: Path) -> str:
-    from matches.arena.mishaps import Mishaps
+    from matches.arena.incidents import Mishaps
 
     lines = [
         f"{out} has had {figures['rollouts']} rollouts. Of its {figures['states']} states the bot follows"
@@ -82,18 +82,18 @@ def command(opponent: str, rollouts: int, out: Path, force: bool, as_json: bool,
         raise click.BadParameter("give 0, or at least 2.", param_hint="--checks")
     with plain_errors("Stopped. The same command resumes the book."), tempfile.TemporaryDirectory() as scratch:
         from matches.arena.sides import parse_side
-        from matches.book.course import Course, check_policy, followed_policy, learn_book
-        from matches.book.explorer import Shape
-        from matches.book.growth import GrowingBook
-        from matches.book.preparation import BOOK, apart_from, book_to_extend, load_opponent_side
-        from matches.user_settings import user_settings
-        from matches.workers.venue import Venue
+        from matches.arena.workers.executor import Executor
+        from matches.support.user_settings import user_settings
+        from matches.training.book.course import Course, check_policy, followed_policy, learn_book
+        from matches.training.book.explorer import Shape
+        from matches.training.book.growth import GrowingBook
+        from matches.training.book.preparation import BOOK, apart_from, book_to_extend, load_opponent_side
 
         settings, shape = user_settings(), Shape(*(options[name] for name in Shape._fields))
         theirs = load_opponent_side(opponent, Path(scratch))
         settings = settings.against(theirs.told_name)
         out.parent.mkdir(parents=True, exist_ok=True)
-        with claimed(out, BOOK, force) as output, Venue(options["workers"], options["scheduler"]).open() as workers:
+        with claimed(out, BOOK, force) as output, Executor(options["workers"], options["scheduler"]).open() as workers:
             ours, theirs = (apart_from(output.path, side) for side in (parse_side("barreleye"), theirs))
             course = Course(ours, theirs, shape, options["score"], options["seed"])
             growing = GrowingBook(book_to_extend(out, course, settings, force), options["learner"])

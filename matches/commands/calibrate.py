@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from matches.arena.options import plain_errors
-from matches.outputs import Kind, claimed, force_option
-from matches.progress import progress
-from matches.text import printable
+from matches.commands._options import plain_errors
+from matches.support.outputs import Kind, claimed, force_option
+from matches.support.progress import progress
+from matches.support.text import printable
 
 
 def _report(players: dict[str, dict[str, Any]], unreadable: int) -> str:
@@ -40,11 +40,11 @@ def command(games: tuple[Path, ...], players: tuple[str, ...], out: Path | None,
 
     GAMES are as for `fit`. The model is the one that the settings in BARRELEYE_CONFIG give for each player.
     """
-    from matches.benchmarks.calibration import SIGNATURE, SIGNED_IN, calibration, draw_calibration, gains
-    from matches.extras import needing
-    from matches.replay.players import seats_of, settings_against
-    from matches.replay.reading import GameFiles
-    from matches.user_settings import user_settings
+    from matches.games.calibration import SIGNATURE, SIGNED_IN, calibration, draw_calibration, gains
+    from matches.games.replay.players import seats_of, settings_against
+    from matches.games.replay.reading import GameFiles
+    from matches.support.extras import needing
+    from matches.support.user_settings import user_settings
 
     form = out.suffix.lower().removeprefix(".") if out else ""
     if out and form not in SIGNED_IN:

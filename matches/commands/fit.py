@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from matches.arena.options import Number, plain_errors, venue_options
-from matches.outputs import Kind, claimed, force_option
-from matches.text import printable
+from matches.commands._options import Number, plain_errors, venue_options
+from matches.support.outputs import Kind, claimed, force_option
+from matches.support.text import printable
 
 
 def _report(figures: dict[str, Any], out: Path, players: tuple[str, ...]) -> str:
-    from matches.training.comparison import advice_text, verdict_text
+    from matches.training.opponent.comparison import advice_text, verdict_text
 
     lines = [f"Fitted {figures['moves']} moves of {figures['games']} games; {figures['unreadable']} files unreadable"]
     if bits := figures["held_out_bits"]:
@@ -32,10 +32,10 @@ def _report(figures: dict[str, Any], out: Path, players: tuple[str, ...]) -> str
 
 
 def _seed(games: tuple[Path, ...], players: tuple[str, ...], folder: Path, as_json: bool) -> None:
-    from matches.replay.players import each_seat
-    from matches.replay.reading import GameFiles
-    from matches.training.seeding import seed_rivals
-    from matches.user_settings import user_settings
+    from matches.games.replay.players import each_seat
+    from matches.games.replay.reading import GameFiles
+    from matches.support.user_settings import user_settings
+    from matches.training.opponent.seeding import seed_rivals
 
     context = click.get_current_context()
     for name in ("out", "hold_out", "from_scratch", "workers", "scheduler"):
@@ -90,11 +90,11 @@ def command(
     """
     if rivals:
         return _seed(games, players, rivals, as_json)
-    from matches.replay.players import settings_against
-    from matches.replay.reading import GameFiles
-    from matches.training.fit_run import Request, forget_work, run_fit
-    from matches.user_settings import user_settings
-    from matches.workers.venue import Venue
+    from matches.arena.workers.executor import Executor
+    from matches.games.replay.players import settings_against
+    from matches.games.replay.reading import GameFiles
+    from matches.support.user_settings import user_settings
+    from matches.training.opponent.fit_run import Request, forget_work, run_fit
     from opponent_models.model_file import blank_fit, load_fit, save_fit, shipped_fit
 
     if out.suffix.lower() != ".npz" or not out.parent.is_dir():
@@ -106,7 +106,7 @@ def command(
         settings, files = user_settings(), GameFiles(games)
         settings = settings_against(settings, files.names_of(players[0]) if len(players) == 1 else [])
         request = Request(
-            players, hold_out, blank_fit() if from_scratch else shipped_fit(), settings, Venue(workers, scheduler)
+            players, hold_out, blank_fit() if from_scratch else shipped_fit(), settings, Executor(workers, scheduler)
         )
         fit, figures = run_fit(files, request, out)
         output.save(functools.partial(save_fit, fit))

@@ -12,11 +12,11 @@ from typing import Any
 
 import click
 
-from matches.arena.options import plain_errors
-from matches.extras import needing
-from matches.outputs import changing, claimed, force_option
-from matches.progress import progress
-from matches.text import printable
+from matches.commands._options import plain_errors
+from matches.support.extras import needing
+from matches.support.outputs import changing, claimed, force_option
+from matches.support.progress import progress
+from matches.support.text import printable
 
 DEFAULT_EPISODES = 100_000
 MOST_SEEDS = 10_000
@@ -33,7 +33,7 @@ def _explained() -> Iterator[None]:
     except MemoryError:
         raise click.ClickException("the run used up the memory: play fewer --episodes, or a smaller game") from None
     except (Exception, SystemExit) as error:
-        from matches.identity import PROJECT_ROOT
+        from matches.support.identity import PROJECT_ROOT
 
         packages = tuple(f"{PROJECT_ROOT / package}/" for package in ("bot", "matches", "tree_builder"))
         frames = traceback.extract_tb(error.__traceback__)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from matches.arena.options import MAX_GAMES, SIDES_HELP, Number, contest_options, plain_errors
+from matches.commands._options import MAX_GAMES, SIDES_HELP, Number, contest_options, plain_errors
 
 
 @click.command(epilog=SIDES_HELP)
@@ -39,16 +39,16 @@ def command(
         raise click.BadParameter("LOW must be below HIGH.", param_hint="--sprt")
     with plain_errors("Stopped. The same command resumes the match."):
         from matches.arena import report
+        from matches.arena.contest import Contest, run_contest
         from matches.arena.results import Rules
         from matches.arena.sides import load_sides
-        from matches.contest import Contest, run_contest
-        from matches.workers.venue import Venue
+        from matches.arena.workers.executor import Executor
 
         standings = run_contest(
             Contest(load_sides([a, b], setup_seconds=rules["setup_seconds"]), [(0, 1)], Rules(**rules), seed),
             games,
             out,
-            Venue(workers, scheduler),
+            Executor(workers, scheduler),
             live_line=lambda standings: report.match_line(standings, sprt),
             is_decided=lambda standings: bool(sprt and report.sprt_state(standings, sprt)["accepted"]),
             force=force,

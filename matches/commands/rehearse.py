@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from matches.arena.options import MAX_GAMES, SIDES_HELP, Number, game_options, plain_errors
-from matches.outputs import force_option
+from matches.commands._options import MAX_GAMES, SIDES_HELP, Number, game_options, plain_errors
+from matches.support.outputs import force_option
 
 FAULT_KINDS = ("delay", "5xx", "drop", "resign", "stall")
 
@@ -61,14 +61,14 @@ def command(
     BOT is a side. The exit status is 1 if it forfeits a game.
     """
     with plain_errors("Stopped."):
+        from matches.arena.contest import Contest
+        from matches.arena.rehearsal import report
+        from matches.arena.rehearsal.faults import Faults
+        from matches.arena.rehearsal.runner import rehearse
+        from matches.arena.rehearsal.table import BOT
         from matches.arena.results import Rules
         from matches.arena.schedule import pairings
         from matches.arena.sides import load_sides
-        from matches.contest import Contest
-        from matches.rehearsal import report
-        from matches.rehearsal.faults import Faults
-        from matches.rehearsal.runner import rehearse
-        from matches.rehearsal.table import BOT
 
         sides = load_sides([bot, *opponents], setup_seconds=rules["setup_seconds"])
         contest = Contest(sides, pairings(len(sides), gauntlet=True), Rules(**rules), seed)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from matches.arena.options import plain_errors
-from matches.progress import progress
-from matches.text import printable
+from matches.commands._options import plain_errors
+from matches.support.progress import progress
+from matches.support.text import printable
 
 if TYPE_CHECKING:
-    from matches.replay.following import Tracking
+    from matches.games.replay.following import Tracking
 
 
 def _report(games: int, unreadable: int, tracking: "Tracking", models: Counter[str]) -> str:
@@ -45,10 +45,10 @@ def command(paths: tuple[Path, ...], players: tuple[str, ...], as_json: bool) ->
     PATHS are game files, or folders or zip archives of them. The settings come from BARRELEYE_CONFIG. A bad file is
     named and the rest go on; the exit status is then 1.
     """
-    from matches.replay.following import Tracking, truth_weights
-    from matches.replay.players import each_seat, settings_against
-    from matches.replay.reading import GameFiles
-    from matches.user_settings import user_settings
+    from matches.games.replay.following import Tracking, truth_weights
+    from matches.games.replay.players import each_seat, settings_against
+    from matches.games.replay.reading import GameFiles
+    from matches.support.user_settings import user_settings
 
     with plain_errors("Stopped."):
         settings, files, tracking = user_settings(), GameFiles(paths), Tracking()

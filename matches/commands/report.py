@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from matches.arena.options import plain_errors
-from matches.outputs import HTML_COMMENT, Kind, changing, claimed, force_option
+from matches.commands._options import plain_errors
+from matches.support.outputs import HTML_COMMENT, Kind, changing, claimed, force_option
 
 INDEX = Kind("a report of losses", comment=HTML_COMMENT)
 
@@ -54,13 +54,13 @@ def command(
     those that played, if the games store them, and otherwise come from BARRELEYE_CONFIG. A bad file is named and the
     rest go on; the exit status is then 1.
     """
-    from matches.replay.reading import GameFiles
-    from matches.report.entries import entries_of, read_entries
-    from matches.report.findings import Method, findings, lost_among
-    from matches.report.pages import ReviewPages
-    from matches.report.sheet import report_sheet
-    from matches.sheets import as_page, as_text
-    from matches.user_settings import user_settings
+    from matches.games.replay.reading import GameFiles
+    from matches.games.report.entries import entries_of, read_entries
+    from matches.games.report.findings import Method, findings, lost_among
+    from matches.games.report.page import report_sheet
+    from matches.games.report.review_pages import ReviewPages
+    from matches.support.pages import as_page, as_text
+    from matches.support.user_settings import user_settings
 
     with plain_errors("Stopped."), contextlib.ExitStack() as stack:
         settings, files = user_settings(), GameFiles(paths, records)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from matches.arena.options import plain_errors
-from matches.extras import needing
-from matches.outputs import force_option
+from matches.commands._options import plain_errors
+from matches.support.extras import needing
+from matches.support.outputs import force_option
 
 STUDY_NAMES = ("checks", "stopping", "curves", "rbc")
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from matches.arena.options import plain_errors
-from matches.outputs import claimed, force_option
+from matches.commands._options import plain_errors
+from matches.support.outputs import claimed, force_option
 
 
 def _analysis(game: Path, max_boards: int | None, advise: bool, rollouts: int | None) -> dict[str, Any]:
-    from matches.replay.reading import GameFileError, read_any_game
-    from matches.review.analysis import ReviewError, analyse
-    from matches.user_settings import user_settings
+    from matches.games.replay.reading import GameFileError, read_any_game
+    from matches.games.review.analysis import ReviewError, analyse
+    from matches.support.user_settings import user_settings
 
     try:
         return analyse(read_any_game(game), user_settings(), max_boards, advise, rollouts)
@@ -45,7 +45,7 @@ def command(game: Path, out: Path, max_boards: int | None, advise: bool, rollout
     GAME is a reconchess game history or a decision record, and may lie in a zip archive, as in games.zip/7.json.
     The settings come from BARRELEYE_CONFIG.
     """
-    from matches.review.page import PAGE, render_page
+    from matches.games.review.page import PAGE, render_page
 
     if rollouts and not advise:
         raise click.UsageError("--rollouts is the budget of --advise, which is not given.")

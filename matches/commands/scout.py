@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from matches.arena.options import plain_errors
-from matches.outputs import HTML_COMMENT, Kind, claimed, force_option
+from matches.commands._options import plain_errors
+from matches.support.outputs import HTML_COMMENT, Kind, claimed, force_option
 
 PAGE = Kind("a scouting page", comment=HTML_COMMENT)
 
@@ -24,11 +24,11 @@ def command(paths: tuple[Path, ...], player: str | None, out: Path | None, as_js
     PATHS are game files, or folders or zip archives of them. A bad file is named and the rest go on; the exit status
     is then 1.
     """
-    from matches.replay.reading import GameFiles
-    from matches.scout.profile import Scout
-    from matches.scout.sheet import profile_sheet, roster_sheet
-    from matches.sheets import as_page, as_text
-    from matches.user_settings import user_settings
+    from matches.games.replay.reading import GameFiles
+    from matches.games.scout.page import profile_sheet, roster_sheet
+    from matches.games.scout.profile import Scout
+    from matches.support.pages import as_page, as_text
+    from matches.support.user_settings import user_settings
 
     with plain_errors("Stopped. No page was written."), contextlib.ExitStack() as stack:
         files = GameFiles(paths)

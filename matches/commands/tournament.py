@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from matches.arena.options import MAX_GAMES, SIDES_HELP, Number, contest_options, plain_errors
+from matches.commands._options import MAX_GAMES, SIDES_HELP, Number, contest_options, plain_errors
 
 LARGEST_ELO = 10_000
 
@@ -54,17 +54,17 @@ def command(
         raise click.UsageError("A tournament needs at least two sides.")
     with plain_errors("Stopped. The same command resumes the tournament."):
         from matches.arena import report
+        from matches.arena.contest import Contest, run_contest
         from matches.arena.ratings import Anchor
         from matches.arena.results import Rules
         from matches.arena.schedule import pairings
         from matches.arena.sides import load_sides
-        from matches.contest import Contest, run_contest
-        from matches.workers.venue import Venue
+        from matches.arena.workers.executor import Executor
 
         loaded = load_sides(sides, setup_seconds=rules["setup_seconds"])
         fixed = Anchor(_side_called(anchor[0], [side.name for side in loaded]), anchor[1]) if anchor else None
         contest = Contest(loaded, pairings(len(sides), gauntlet), Rules(**rules), seed)
-        standings = run_contest(contest, games, out, Venue(workers, scheduler), report.tournament_line, force=force)
+        standings = run_contest(contest, games, out, Executor(workers, scheduler), report.tournament_line, force=force)
     click.echo(
         json.dumps(report.tournament_json(standings, fixed)) if as_json else report.tournament_text(standings, fixed)
     )

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from matches.arena.options import plain_errors, venue_options
-from matches.outputs import claimed, force_option
+from matches.commands._options import plain_errors, venue_options
+from matches.support.outputs import claimed, force_option
 
 CHESS_OPTIONS, VALUE_OPTIONS = ("positions", "depth", "epochs"), ("start", "labels", "games")
 
@@ -57,10 +57,11 @@ def command(
     """
     import numpy as np
 
-    from matches.training import shards
-    from matches.training.fitting import fit_network
-    from matches.training.gains import advice
-    from matches.training.network_file import (
+    from matches.arena.workers.executor import Executor
+    from matches.training.network import shards
+    from matches.training.network.fitting import fit_network
+    from matches.training.network.gains import advice
+    from matches.training.network.network_file import (
         NETWORK,
         NETWORK_FILE,
         default_start,
@@ -68,14 +69,13 @@ def command(
         save_network,
         with_its_value,
     )
-    from matches.training.shard_file import ShardError
-    from matches.training.teacher import TeacherError
-    from matches.training.value import Recipe, train_value
-    from matches.workers.venue import Venue
+    from matches.training.network.shard_file import ShardError
+    from matches.training.network.teacher import TeacherError
+    from matches.training.network.value import Recipe, train_value
     from tree_builder.evaluation.weights import Valuation, WeightsError, load_valuation
 
     _refuse_misfits(value)
-    path, venue = out / NETWORK_FILE, Venue(workers, scheduler)
+    path, executor = out / NETWORK_FILE, Executor(workers, scheduler)
     if value and not (labels or games):
         raise click.UsageError("there is nothing to fit with --labels 0 and --games 0")
     if start and start.resolve() == path.resolve():
@@ -90,9 +90,9 @@ def command(
                     if earlier and not given:
                         click.echo(f"Building on {path}", err=True)
                     recipe = Recipe(given or default_start(earlier, labels, games), labels, games, seed)
-                    valuation, findings, gains = train_value(out, recipe, venue, force)
+                    valuation, findings, gains = train_value(out, recipe, executor, force)
                 else:
-                    shards.make_missing_shards(out, scored := shards.Recipe(positions, depth, seed), venue, force)
+                    shards.make_missing_shards(out, scored := shards.Recipe(positions, depth, seed), executor, force)
                     chess, error, gain = fit_network(
                         shards.read_shards(out, scored), epochs, np.random.default_rng(seed)
                     )

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from matches.arena.options import MAX_GAMES, plain_errors, venue_options
-from matches.extras import needing
-from matches.outputs import force_option
-from matches.sheets import Table, as_text
+from matches.commands._options import MAX_GAMES, plain_errors, venue_options
+from matches.support.extras import needing
+from matches.support.outputs import force_option
+from matches.support.pages import Table, as_text
 
 MOST_SEARCH_GAMES = 100_000
 
@@ -50,7 +50,7 @@ def _refuse_beside(option: str, allowed: set[str]) -> None:
 
 
 def _advice(found: dict[str, Any], out: Path) -> str:
-    from matches.tuning.folder import BEST_FILE, PAGE_FILE
+    from matches.training.tuning.folder import BEST_FILE, PAGE_FILE
 
     if found["ablate"]:
         return f"Wrote {out / PAGE_FILE}."
@@ -124,17 +124,17 @@ def command(
         raise click.UsageError("--games confirms a winner, and --ablate has none. Give its games with --budget")
     with plain_errors("Stopped. The same command resumes the study."):
         with needing("tune", "barreleye tune"):
-            from matches.tuning.study import Order, read_study, run_study
-        from matches.tuning.plan import read_plan
-        from matches.tuning.sheet import study_sheet
-        from matches.user_settings import user_settings
-        from matches.workers.venue import Venue
+            from matches.training.tuning.study import Order, read_study, run_study
+        from matches.arena.workers.executor import Executor
+        from matches.support.user_settings import user_settings
+        from matches.training.tuning.page import study_sheet
+        from matches.training.tuning.plan import read_plan
 
         if show:
             _refuse_beside("--show", {"show", "as_json"})
             found = read_study(show)
         elif out:
-            order = Order(out, budget, games, ablate, seed, force, Venue(workers, scheduler))
+            order = Order(out, budget, games, ablate, seed, force, Executor(workers, scheduler))
             found = run_study(order, read_plan(plan_file), user_settings())
         else:
             raise click.UsageError("give --out, the folder for the study")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from matches.experiments.learning import Checkpoint
-from matches.outputs import HTML_COMMENT, Kind, read_at_most
+from matches.support.outputs import HTML_COMMENT, Kind, read_at_most
 
 Curves = Mapping[int, Sequence[Checkpoint]]  # by seed
 

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
+from matches.experiments.paper.jobs import Row
 from matches.experiments.roster import ROSTER
-from matches.experiments.studies.jobs import Row
 
 GAME_TITLES = {
     "kuhn_poker": "Kuhn, 3 cards",

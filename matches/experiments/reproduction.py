@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from matches.experiments.figures import FIGURES, draw_figures
-from matches.experiments.studies.checks import check_jobs
-from matches.experiments.studies.comparisons import curve_jobs, stopping_jobs
-from matches.experiments.studies.jobs import Job, Row
-from matches.experiments.studies.rbc import rbc_jobs
-from matches.experiments.studies.store import result_of, stored_result
+from matches.experiments.paper.checks import check_jobs
+from matches.experiments.paper.comparisons import curve_jobs, stopping_jobs
+from matches.experiments.paper.jobs import Job, Row
+from matches.experiments.paper.rbc import rbc_jobs
+from matches.experiments.paper.store import result_of, stored_result
 from matches.experiments.tables import summary
-from matches.identity import PLAYING_PACKAGES, code_digest
-from matches.outputs import HTML_COMMENT, Kind, changing, claimed, locked, read_at_most
-from matches.progress import progress
+from matches.support.identity import PLAYING_PACKAGES, code_digest
+from matches.support.outputs import HTML_COMMENT, Kind, changing, claimed, locked, read_at_most
+from matches.support.progress import progress
 
 STUDIES = {"checks": check_jobs, "stopping": stopping_jobs, "curves": curve_jobs, "rbc": rbc_jobs}
 SUMMARY_FILE = "summary.md"
@@ -42,7 +42,7 @@ def reproduce(
     """
     (runs := folder / "runs").mkdir(parents=True, exist_ok=True)
     rows: dict[str, list[Row]] = defaultdict(list)
-    code = code_digest([*PLAYING_PACKAGES, "matches/benchmarks", "matches/experiments"])
+    code = code_digest([*PLAYING_PACKAGES, "matches/experiments"])
     with contextlib.ExitStack() as stack:
         stack.enter_context(locked(runs / ".lock", f"another `barreleye reproduce` is running in {folder}"))
         complete = [study for study in other_studies if all(stored_result(job, runs, code) for job in study)]

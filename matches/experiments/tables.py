@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matches.experiments.studies.jobs import Row
+from matches.experiments.paper.jobs import Row
 
 
 def summary(rows: dict[str, list[Row]]) -> str:

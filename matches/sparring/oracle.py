@@ -9,7 +9,7 @@ import reconchess
 
 from matches.sparring import tracker
 from matches.sparring.engine import Engine, EngineError
-from matches.stockfish import find_stockfish
+from matches.support.stockfish import find_stockfish
 from tree_builder.deadline import Deadline
 from tree_builder.rules.convert import pack_move, unpack_board
 from tree_builder.rules.moves import Move

@@ -1,1 +1,1 @@
-"""Makes training positions with Stockfish and fits the evaluation network to them."""
+"""Turns games into a better bot: a network, an opponent model, an opening book or tuned parameters."""

@@ -7,10 +7,10 @@ import pytest
 from bot import Barreleye
 from bot.book.file import Book, Entry, save_book
 from bot.settings import Settings, SettingsError, load_settings
-from matches.book.explorer import Explorer, Shape
-from matches.replay.following import truth_weights
-from matches.replay.reading import read_game
-from matches.user_settings import as_toml
+from matches.games.replay.following import truth_weights
+from matches.games.replay.reading import read_game
+from matches.support.user_settings import as_toml
+from matches.training.book.explorer import Explorer, Shape
 from opponent_models.model_file import blank_fit, save_fit
 from tests.support import SeededRandom, play, quick_settings
 

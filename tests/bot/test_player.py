@@ -16,7 +16,7 @@ import bot.planning.planner
 from bot import Barreleye
 from bot.decision import Decision, Option
 from bot.learners.shared.learner import SharedLearner
-from matches.replay.reading import read_game
+from matches.games.replay.reading import read_game
 from tests.support import SeededRandom, play, quick_settings
 from tree_builder.belief.belief import Belief
 from tree_builder.rules.convert import pack_move, unpack_move

@@ -14,8 +14,8 @@ from reconchess import GameHistory, LocalGame, play_local_game
 from bot import Barreleye
 from bot.planning.planner import Planner
 from bot.recorder import Recorder
-from matches.replay.one_side import recorded_side, side_of
-from matches.replay.reading import read_any_game, read_game
+from matches.games.replay.one_side import recorded_side, side_of
+from matches.games.replay.reading import read_any_game, read_game
 from opponent_models.model_file import shipped_fit
 from tests.support import SeededRandom, play, quick_settings
 

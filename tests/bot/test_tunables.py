@@ -8,8 +8,8 @@ import pytest
 from bot.settings import Settings, SettingsError, load_settings
 from bot.tunables import MECHANISMS, PARAMETERS, as_settings, value_of
 from bot.tuning import Tuning
-from matches.benchmarks.self_play import self_play
-from matches.user_settings import as_toml
+from matches.experiments.benchmarks.self_play import self_play
+from matches.support.user_settings import as_toml
 
 PROJECT = Path(__file__).parents[2]
 

@@ -2,7 +2,7 @@ import chess
 import numpy as np
 import pytest
 
-from matches.benchmarks.belief_speed import plain_expansion, unseen_boards
+from matches.experiments.benchmarks.belief_speed import plain_expansion, unseen_boards
 from opponent_models.single import Single
 from opponent_models.softmax import Softmax
 from opponent_models.uniform import Uniform

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from reconchess.utilities import revise_move
 
-from matches.benchmarks.belief_speed import unseen_boards
+from matches.experiments.benchmarks.belief_speed import unseen_boards
 from tests.support import candidates_of
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.evaluation.evaluator import Evaluator

@@ -8,7 +8,7 @@ from matches.arena.folder import FolderError, MatchFolder, claimed_folder
 from matches.arena.game import GamePlan, play_game
 from matches.arena.hosts import Side, close_hosts
 from matches.arena.results import Rules
-from matches.replay.reading import read_game
+from matches.games.replay.reading import read_game
 from tests.matches.arena.scripted_bots import KNIGHT_RUSH, write_bot
 
 

@@ -3,7 +3,7 @@ import pytest
 from matches.arena.folder import FolderError, MatchFolder, claimed_folder
 from matches.arena.game import PlayedGame
 from matches.arena.results import Conduct, GameResult
-from matches.outputs import OutputError
+from matches.support.outputs import OutputError
 from tests.killing import stopped_at_every_operation, visible
 
 

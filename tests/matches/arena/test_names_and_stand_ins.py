@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from bot.settings import load_settings
 from matches.arena.hosts import SideError
 from matches.arena.sides import load_sides, parse_side
+from matches.arena.workers.payloads import pack, unpack
 from matches.cli import main
-from matches.identity import differences
-from matches.workers.parcels import pack, unpack
+from matches.support.identity import differences
 from opponent_models.model_file import SHIPPED_MODEL
 from tests.matches.arena.scripted_bots import write_bot
 

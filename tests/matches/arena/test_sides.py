@@ -7,7 +7,7 @@ import pytest
 from matches.arena import revisions
 from matches.arena.hosts import SideError
 from matches.arena.sides import load_sides, parse_side
-from matches.stockfish import StockfishMissingError
+from matches.support.stockfish import StockfishMissingError
 from tests.matches.arena.scripted_bots import START_ENGINE, write_bot
 
 SLOW = "end = time.process_time() + 0.15\nwhile time.process_time() < end: pass"

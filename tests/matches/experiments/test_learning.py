@@ -11,10 +11,10 @@ from matches.experiments import learn
 from matches.experiments.baselines.enumerated import policy_table
 from matches.experiments.baselines.optimism import OUTCOME, least_mean
 from matches.experiments.measures import regret
+from matches.experiments.paper.checks import accuracy, proven_stops
+from matches.experiments.paper.jobs import start, tuned_constant
 from matches.experiments.problem import pose
 from matches.experiments.roster import ROSTER
-from matches.experiments.studies.checks import accuracy, proven_stops
-from matches.experiments.studies.jobs import start, tuned_constant
 from tree_builder.games import Game
 
 

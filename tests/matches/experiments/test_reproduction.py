@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from bot.settings import Settings
-from matches.benchmarks.regret import SolvedTurn
-from matches.benchmarks.self_play import self_play
+from matches.experiments.benchmarks.regret import SolvedTurn
+from matches.experiments.benchmarks.self_play import self_play
+from matches.experiments.paper.checks import regret_growth
+from matches.experiments.paper.comparisons import KUHN, curve, stopping
+from matches.experiments.paper.jobs import Job
+from matches.experiments.paper.rbc import turn_environment
 from matches.experiments.reproduction import reproduce
-from matches.experiments.studies.checks import regret_growth
-from matches.experiments.studies.comparisons import KUHN, curve, stopping
-from matches.experiments.studies.jobs import Job
-from matches.experiments.studies.rbc import turn_environment
-from matches.outputs import OutputError
+from matches.support.outputs import OutputError
 from tree_builder.games.best_response import optimal_value
 
 GROWTH = [Job(regret_growth, {"seat": seat, "episodes": 1000, "seeds": 2}) for seat in (0, 1)]

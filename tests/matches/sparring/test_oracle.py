@@ -8,7 +8,7 @@ from reconchess.bots.random_bot import RandomBot
 
 from matches.sparring import engine
 from matches.sparring.oracle import Oracle
-from matches.stockfish import STOCKFISH_VARIABLE, StockfishMissingError
+from matches.support.stockfish import STOCKFISH_VARIABLE, StockfishMissingError
 
 FREE_QUEEN = "k7/8/8/3q4/8/2N5/7P/K7 w - - 0 1"
 

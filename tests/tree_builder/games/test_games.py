@@ -3,7 +3,7 @@ import functools
 import numpy as np
 import pytest
 
-from matches.experiments.studies.checks import random_tree
+from matches.experiments.paper.checks import random_tree
 from tree_builder.games import Game
 from tree_builder.games.best_response import optimal_value
 from tree_builder.games.catalogue import load_game

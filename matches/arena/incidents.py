@@ -1,0 +1,37 @@
+"""What went wrong in the games behind a figure, to be shown beside it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from matches.arena.results import ColorName, GameResult
+from matches.support.text import printable
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+class Mishaps(NamedTuple):
+    """Of one side."""
+
+    forfeits: int = 0
+    errors: int = 0
+    dead_engines: int = 0
+
+    def __str__(self) -> str:
+        nouns = ("forfeit", "logged error", "dead engine")
+        return ", ".join(counted(number, noun) for number, noun in zip(self, nouns, strict=True) if number)
+
+
+def mishaps_in(result: GameResult, color: ColorName) -> Mishaps:
+    conduct = getattr(result, color)
+    return Mishaps(int(bool(result.forfeit) and result.winner != color), conduct.errors, int(conduct.engine_died))
+
+
+def summed(parts: Iterable[Iterable[int]]) -> Mishaps:
+    return Mishaps(*map(sum, zip(*parts, strict=True)))
+
+
+def blame(sides: Iterable[tuple[str, Mishaps]]) -> str:
+    """Such as "old had 2 forfeits; new had 1 logged error". Empty if nothing went wrong."""
+    return "; ".join(f"{printable(name)} had {mishaps}" for name, mishaps in sides if any(mishaps))

@@ -1,0 +1,116 @@
+"""Packs a side with the files that it needs, and unpacks it on a machine that shares no disk with the caller."""
+
+import dataclasses
+import threading
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from bot.settings import Settings, SettingsError, load_settings
+from matches.arena.hosts import FIT_VARIABLE, SETTINGS_VARIABLE, Side, SideError
+from matches.arena.sides import BUILT_IN, environment_for
+from matches.support.identity import digest, file_digest, module_file
+from matches.support.user_settings import as_toml
+from opponent_models.catalogue import is_model_file
+from tree_builder.files import replacing
+
+Files = dict[str, bytes]  # by relative path
+
+SETTINGS_FILE, FIT_FILE, RECORDS_FOLDER = "settings.toml", "fit.npz", "records"
+LARGEST_PARCEL_MB = 100
+_unpacking = threading.Lock()
+
+
+class Parcel(NamedTuple):
+    side: Side
+    source: str  # a built-in name, a module, or a path within `code`
+    code: Files
+    module_digest: str | None  # of a module that the worker must have installed
+    settings: Files  # for the host; none, or SETTINGS_FILE and the files that it names
+    game_settings: Files  # likewise, for one game; none if the host's will do
+    fit: Files  # of a stand-in; none, or FIT_FILE
+    record_dirs: dict[str, Path]  # on the caller's machine, by the name of the worker's folder
+
+
+def _relocate(table: dict[str, Any], settings: Settings, files: Files, record_dirs: dict[str, Path]) -> None:
+    """Renames the paths in one table of a settings file, and adds what they named to `files` and `record_dirs`."""
+    if settings.rivals_dir:
+        raise click.ClickException("workers on a cluster cannot share a rivals_dir: unset it, or leave out --scheduler")
+    named = {"network": settings.network, "book": settings.book}
+    if is_model_file(settings.opponent_model):
+        named["opponent_model"] = Path(settings.opponent_model)
+    for key, file in named.items():
+        if file and key in table:
+            content = file.read_bytes()
+            table[key] = f"{key}-{digest([content])}{file.suffix}"
+            files[table[key]] = content
+    if settings.record_dir and "record_dir" in table:
+        table["record_dir"] = f"{RECORDS_FOLDER}-{len(record_dirs)}"
+        record_dirs[table["record_dir"]] = settings.record_dir
+
+
+def _pack_settings(path: str | None) -> tuple[Files, dict[str, Path]]:
+    """Barreleye's settings bring the files that they name. Any other bot's go as they are."""
+    if not path:
+        return {}, {}
+    try:
+        settings = load_settings(path)
+    except SettingsError:
+        return {SETTINGS_FILE: Path(path).read_bytes()}, {}
+    values = settings.model_dump(mode="json", exclude_unset=True)
+    files: Files = {}
+    record_dirs: dict[str, Path] = {}
+    _relocate(values, settings, files, record_dirs)
+    for name, table in values.get("opponents", {}).items():
+        _relocate(table, settings.against(name), files, record_dirs)
+    return files | {SETTINGS_FILE: as_toml(values).encode()}, record_dirs
+
+
+def pack(side: Side) -> Parcel:
+    built_in = next((name for name, source in BUILT_IN.items() if source == side.source), None)
+    source, code, module_digest = built_in or side.source, {}, None
+    if not built_in and Path(side.source).is_absolute():
+        source, folder = Path(side.source).name, Path(side.source).parent
+        code = {str(file.relative_to(folder)): file.read_bytes() for file in side.own_files}
+    elif not built_in:
+        module_digest = file_digest(module_file(source))
+    settings, _ = _pack_settings(dict(side.environment).get(SETTINGS_VARIABLE))
+    game_settings, record_dirs = _pack_settings(side.settings_path)
+    if game_settings == settings and not record_dirs:
+        game_settings = {}
+    fit = {FIT_FILE: Path(path).read_bytes()} if (path := dict(side.environment).get(FIT_VARIABLE)) else {}
+    size = sum(len(content) for files in (code, settings, game_settings, fit) for content in files.values())
+    if size > LARGEST_PARCEL_MB * 2**20:
+        raise SideError(f"the files of {side.name} are over the {LARGEST_PARCEL_MB} MB that a worker is sent")
+    return Parcel(side, source, code, module_digest, settings, game_settings, fit, record_dirs)
+
+
+def _written(files: Files, parent: Path) -> Path:
+    """A folder with the files. It is named by its contents, so the same side keeps the same host."""
+    folder = parent / digest(f"{name} {len(content)}".encode() + content for name, content in files.items())
+    with _unpacking:
+        if not folder.exists():
+            for name, content in files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                with replacing(folder / name) as file:
+                    file.write(content)
+    return folder
+
+
+def unpack(parcel: Parcel, run_folder: Path, job_folder: Path) -> Side:
+    """The side as this machine runs it. Its decision records will lie somewhere under `job_folder`."""
+    source = BUILT_IN.get(parcel.source, parcel.source)
+    if parcel.code:
+        source = str(_written(parcel.code, run_folder) / parcel.source)
+    elif parcel.module_digest and parcel.module_digest != file_digest(module_file(source)):
+        raise SideError(f"a worker lacks the module {source}, or has a different version of it")
+    settings = _written(parcel.settings, run_folder) / SETTINGS_FILE if parcel.settings else None
+    # The empty value hides whatever the worker itself was started with.
+    environment = {SETTINGS_VARIABLE: ""} | environment_for(source, settings)
+    if parcel.fit:
+        environment[FIT_VARIABLE] = str(_written(parcel.fit, run_folder) / FIT_FILE)
+    game_settings = str(_written(parcel.game_settings, job_folder) / SETTINGS_FILE) if parcel.game_settings else None
+    return dataclasses.replace(
+        parcel.side, source=source, environment=tuple(environment.items()), game_settings=game_settings
+    )

@@ -1,0 +1,64 @@
+"""How much value the learner's policy loses against the exact optimum of a one-turn tree."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from bot.budget import Budget
+from bot.learners.shared.learner import SharedLearner
+from bot.parts import Parts
+from bot.planning.effort import make_ladder
+from bot.settings import Settings
+from matches.experiments.benchmarks.self_play import self_play
+from tree_builder.deadline import NEVER
+from tree_builder.mdp.policies import Policies
+from tree_builder.turns.builder import Preferences, TurnTree
+from tree_builder.turns.rollouts import Rollouts
+from tree_builder.turns.sampling import Caution, sample_boards
+
+DEEP_DEPTH = 4
+FEWEST_BOARDS, MOST_BOARDS = 200, 1000
+POSITIONS_PER_GAME, TURNS_APART = 3, 3
+BUDGETS = (0, 100, 300, 1000, 3000)
+
+
+def uncertain_positions(settings: Settings, first_seed: int = 0) -> Iterator[Parts]:
+    """Self-play turns with at least FEWEST_BOARDS possible boards, a few from each game, without end."""
+    for seed in itertools.count(first_seed):
+        turns = (parts for parts in self_play(settings, seed) if len(parts.belief.candidates.boards) >= FEWEST_BOARDS)
+        yield from itertools.islice(turns, 1, 1 + POSITIONS_PER_GAME * TURNS_APART, TURNS_APART)
+
+
+class SolvedTurn:
+    """A one-turn tree without known rewards, and the deep value of every cell: a plain search of DEEP_DEPTH."""
+
+    def __init__(self, parts: Parts, settings: Settings) -> None:
+        random, caution = np.random.default_rng(0), Caution(settings.flattening, settings.danger_share)
+        self.sample = sample_boards(parts.belief.candidates, MOST_BOARDS, caution, random)
+        self.turn = TurnTree(parts.evaluator, Preferences(per_bit=0, whim=0), random)
+        self.root = self.turn.add_sense_state(self.sample.boards, self.sample.weights)
+        self._unlearned = self.turn.table.cells[: self.turn.table.used[0]["cells"]].copy()
+
+        sources, values = self._unlearned["source"], self._unlearned["value"].copy()
+        open_cells = np.flatnonzero((sources == np.arange(len(sources))) & (self._unlearned["rung"] == 0))
+        roll_out = Rollouts(self.turn, parts.evaluator, [DEEP_DEPTH])
+        for cells in np.array_split(open_cells, len(open_cells) // 1000 + 1):
+            values[cells] = roll_out(cells, NEVER)
+        self.deep_values = values[sources]
+        self.optimum = Policies(self.turn, self.root).best(self.deep_values.astype(np.float32)).value
+
+    def learner_loss(self, settings: Settings, evaluations: int) -> float:
+        """As a fraction of a win, for the whole policy: the sense and the move after each of its outcomes."""
+        self.turn.table.cells[: len(self._unlearned)] = self._unlearned
+        ladder = make_ladder(settings.model_copy(update={"rollout_depths": [DEEP_DEPTH]}))
+        learner = SharedLearner(self.turn, lambda cells, *_: self.deep_values[cells], ladder, settings.tolerance)
+        learner.learn(self.root, Budget(evaluations))
+        return max(self.optimum - float(learner.leader.usage @ self.deep_values), 0.0)
+
+
+def learner_losses(settings: Settings, positions: int, budgets: Sequence[int] = BUDGETS) -> Iterator[list[float]]:
+    """For each position, the loss at each budget of deep evaluations."""
+    for parts in itertools.islice(uncertain_positions(settings), positions):
+        solved = SolvedTurn(parts, settings)
+        yield [solved.learner_loss(settings, budget) for budget in budgets]

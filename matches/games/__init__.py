@@ -1,0 +1,1 @@
+"""Reads recorded games and explains them: replay, analysis, review, report and scouting."""

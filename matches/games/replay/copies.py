@@ -1,0 +1,98 @@
+"""Decides which files are one game. docs/commands.md gives the rules.
+
+Equal moves do not make one game, since seeded bots repeat themselves. So first the files of each kind are told apart
+by what that kind holds, and then each is paired with a game that has no file of its kind yet.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+import chess
+
+from matches.games.replay.fingerprints import STEP_BYTES, Fingerprint, Kind
+
+Files = list[Fingerprint]  # of one game, in the order of their kinds
+Key = Callable[[Fingerprint], Hashable]
+Fits = Callable[[Fingerprint, Fingerprint], bool]  # of a file, and the first of a game
+
+
+def _originals(files: Iterable[Fingerprint]) -> list[Fingerprint]:
+    """The first of each set of equal files. Those that a writer named apart in one folder are not equal."""
+    originals: dict[Hashable, Fingerprint] = {}
+    named: Counter[Hashable] = Counter()
+    for file in files:
+        content, rank = (file.kind, file.course, file.players, file.place, file.mark), 0
+        if file.has_given_name:
+            rank = named[content, file.source.path.parent]
+            named[content, file.source.path.parent] += 1
+        originals.setdefault((content, rank), file)
+    return list(originals.values())
+
+
+def _pair(files: Sequence[Fingerprint], games: Iterable[Files], key: Key, fits: Fits) -> list[Fingerprint]:
+    """The files are of one kind. Each joins a game in which only other kinds have its key. Returns those left over."""
+    free: dict[Hashable, list[Files]] = defaultdict(list)
+    for game in games if files else ():
+        for each in {key(file) for file in game} - {key(file) for file in game if file.kind == files[0].kind}:
+            free[each].append(game)
+    rest = []
+    for file in files:
+        waiting = free[key(file)]
+        if (place := next((place for place, game in enumerate(waiting) if fits(file, game[0])), None)) is None:
+            rest.append(file)
+        else:
+            waiting.pop(place).append(file)
+    return rest
+
+
+def _may_be_renamed(one: Fingerprint, other: Fingerprint) -> bool:
+    """Only a record names the players in a way of its own, and it never gives a name to the other colour."""
+    is_swapped = any(name == other.players[not color] for color, name in enumerate(one.players))
+    is_twice = len(set(one.players)) == 1 or len(set(other.players)) == 1
+    return bool(one.recording or other.recording) and (is_twice or not is_swapped)
+
+
+def _share_a_name(one: Fingerprint, other: Fingerprint) -> bool:
+    """For one colour, counting the names that the bots were told."""
+    return _may_be_renamed(one, other) and any(
+        one.every_name(color) & other.every_name(color) for color in chess.COLORS
+    )
+
+
+def _with_history(kind: Kind, files: Sequence[Fingerprint], games: list[Files]) -> Sequence[Fingerprint]:
+    """Returns those that are of none of these games. The surest pairs are made first."""
+    if kind in (Kind.WITH_RESULT, Kind.WITHOUT_RESULT):
+        return _pair(files, games, lambda file: (file.course, file.place), lambda *_: True)
+    files = _pair(files, games, lambda file: (file.course, file.players), lambda *_: True)
+    for fits in (_share_a_name, _may_be_renamed):
+        files = _pair(files, games, lambda file: file.course, fits)
+    return files
+
+
+def _is_beginning(file: Fingerprint, game: Files) -> bool:
+    """Whether a record without a history is that game's: a record copied during play, or one whose bot was stopped."""
+    assert file.recording
+    color, _, timings = file.recording
+    trail, whole = file.trails[color], game[0].trails[color]
+    if trail is None or whole is None or not whole.startswith(trail):
+        return False
+    if own := next((each.recording for each in game if each.recording and each.recording.color == color), None):
+        return bool(timings) and own.timings.startswith(timings)
+    return len(whole) - len(trail) <= STEP_BYTES
+
+
+def games_among(files: Iterable[Fingerprint]) -> list[Files]:
+    """Without the files that add nothing. The order depends on the games, and not on where they are kept."""
+    originals = _originals(files)
+    games: list[Files] = []
+    for kind in Kind:
+        alike = [file for file in originals if file.kind == kind]
+        if kind != Kind.ONE_SIDED:
+            games += [[file] for file in _with_history(kind, alike, games)]
+            continue
+        for file in sorted(alike, key=lambda file: -len(file.recording.timings if file.recording else b"")):
+            if game := next((game for game in games if _is_beginning(file, game)), None):
+                game.append(file)
+            else:
+                games.append([file])
+    return sorted(games, key=lambda game: (game[0].course, game[0].players))

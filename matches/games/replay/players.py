@@ -1,0 +1,94 @@
+"""Picks players out of recorded games by name, as every `--player` does."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import chess
+import click
+
+from bot.names import folded
+from bot.settings import Settings
+from matches.games.replay.reading import GameFiles, RecordedGame
+
+NAMES_LISTED = 30
+
+
+def listed(names: Iterable[str | None]) -> str:
+    """For an error message."""
+    return ", ".join(map(repr, sorted(set(filter(None, names)))[:NAMES_LISTED])) or "none"
+
+
+def commonest(names: Iterable[str | None]) -> str | None:
+    """Whatever their order. Of two that are as common, one without spaces around it."""
+    counts = Counter(filter(None, names))
+    return min(counts, key=lambda name: (-counts[name], name != name.strip(), name), default=None)
+
+
+def spellings(names: Iterable[str | None]) -> dict[str, str | None]:
+    """By each player's folded name, in order: what to call it."""
+    ordered = sorted(names, key=folded)
+    return {key: commonest(group) for key, group in itertools.groupby(ordered, folded)}
+
+
+def is_called(player: str, name: str | None, aliases: Iterable[str], opponent: str | None) -> bool:
+    """Of one seat. A name from another file of the game counts unless it is the opponent's in this one."""
+    wanted = folded(player)
+    return folded(name) == wanted or (folded(opponent) != wanted and wanted in map(folded, aliases))
+
+
+def settings_against(settings: Settings, names: Iterable[str | None]) -> Settings:
+    """Against a player who has all these names: by the table of the first that has one."""
+    tables = set(map(folded, settings.opponents))
+    return settings.against(next((name for name in names if name and folded(name) in tables), None))
+
+
+def check_players(players: Iterable[str], names: set[str | None]) -> None:
+    """Refuses a player who has none of these names."""
+    if missing := [player for player in players if folded(player) not in map(folded, names)]:
+        raise click.ClickException(f"no game has a player called {missing[0]!r}; their names include {listed(names)}")
+
+
+class Seat(NamedTuple):
+    """One player of one game."""
+
+    path: Path
+    game: RecordedGame
+    color: chess.Color
+
+    @property
+    def name(self) -> str | None:
+        return self.game.white_name if self.color else self.game.black_name
+
+    @property
+    def names(self) -> list[str | None]:
+        """First the one that its opponent was told."""
+        return [self.game.told_names[self.color], self.name, *self.game.aliases[self.color]]
+
+    @property
+    def opponent(self) -> "Seat":
+        return self._replace(color=not self.color)
+
+    def is_of(self, player: str) -> bool:
+        return is_called(player, self.name, self.game.aliases[self.color], self.opponent.name)
+
+
+def each_seat(games: Iterable[tuple[Path, RecordedGame]], players: Sequence[str]) -> Iterator[Seat]:
+    """Those of the named players, or of everyone if none is named. A name that no game has is refused at the end."""
+    names: set[str | None] = set()
+    for path, game in games:
+        for seat in (Seat(path, game, color) for color in chess.COLORS):
+            names.update([seat.name, *game.aliases[seat.color]])
+            if not players or any(map(seat.is_of, players)):
+                yield seat
+    check_players(players, names)
+
+
+def has_moved(seat: Seat) -> bool:
+    return any(ply.move and ply.board.turn == seat.color for ply in seat.game.plies)
+
+
+def seats_of(files: GameFiles, players: Sequence[str]) -> list[Seat]:
+    return list(filter(has_moved, each_seat(files, players)))

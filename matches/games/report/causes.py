@@ -1,0 +1,60 @@
+"""The causes of a loss, and the rules that choose one from the evidence. docs/report.md defines each."""
+
+from enum import StrEnum
+
+from matches.games.report.evidence import Evidence
+from tree_builder.evaluation.values import MATERIAL_CEILING
+
+KNOWN = 0.5  # a weight
+LEAST_BLUNDER, LEAST_THREAT, LEAST_UNSEEN_WORTH = 0.06, 0.1, 0.02  # values
+MATED = 0.5 - MATERIAL_CEILING / 2  # material alone gives no value this low
+
+
+class Cause(StrEnum):
+    CLOCK = "clock"
+    FORFEIT = "forfeit"
+    GAMBLE_SEEN = "a gamble that was seen"
+    DROPPED = "true board dropped"
+    UNSEEN_CHECK = "unseen check"
+    INTO_CHECK = "moved into an unseen attack"
+    UNSEEN_MATE = "unseen mating threat"
+    UNSEEN_MOVE = "material lost to an unseen move"
+    OUTPLAYED = "outplayed with the board known"
+    OUTPLAYED_IN_DOUBT = "outplayed with the board in doubt"
+
+
+def true_weight(evidence: Evidence) -> float:
+    """In the bot's own belief if its record tells, and otherwise in the recomputed one."""
+    return evidence.truth if evidence.recorded_truth is None else evidence.recorded_truth
+
+
+def _was_dropped(evidence: Evidence) -> bool:
+    return not true_weight(evidence) and not (evidence.choice and evidence.choice.belief.complete)
+
+
+def _was_gamble(evidence: Evidence) -> bool:
+    """A record says whether the move's value rested on going unseen. Without one, the sign is that it threatened."""
+    chosen = next(iter(evidence.choice.options), None) if evidence.choice else None
+    if chosen and chosen.unseen_worth is not None:
+        return chosen.unseen_worth >= LEAST_UNSEEN_WORTH
+    return evidence.value_if_unanswered >= evidence.value_before + LEAST_THREAT
+
+
+def cause_of(evidence: Evidence) -> Cause:
+    """Of a game that was lost on the board. The first rule that fits decides."""
+    knew_board = true_weight(evidence) >= KNOWN
+    knew_danger = knew_board or evidence.danger >= KNOWN
+    outplayed = Cause.OUTPLAYED if knew_board else Cause.OUTPLAYED_IN_DOUBT
+    if evidence.lasting_fall < LEAST_BLUNDER:
+        return outplayed
+    if knew_danger and evidence.move_found and _was_gamble(evidence):
+        return Cause.GAMBLE_SEEN
+    if not knew_danger and _was_dropped(evidence):
+        return Cause.DROPPED
+    if evidence.left_in_check and not (knew_danger and evidence.attacker_shown):
+        return Cause.UNSEEN_CHECK if evidence.was_in_check else Cause.INTO_CHECK
+    if knew_danger:
+        return outplayed
+    if evidence.value_after < MATED:
+        return Cause.UNSEEN_MATE
+    return Cause.UNSEEN_MOVE if evidence.material_lost else outplayed

@@ -1,0 +1,41 @@
+"""Puts the markup, styles, scripts, pieces and one game's analysis into a single file."""
+
+import base64
+import hashlib
+import string
+from pathlib import Path
+from typing import Any
+
+import chess.svg
+import pydantic_core
+
+from matches.support.outputs import HTML_COMMENT, Kind
+
+ASSETS = Path(__file__).with_name("assets")
+SCRIPTS = "dom game words board readout views charts policy decisions advice sidebar steps scrolling main"
+HEAD_BYTES = 1000
+
+
+def _is_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    return head.startswith(b"<!doctype html>") and b"<title>Barreleye review</title>" in head
+
+
+PAGE = Kind("a review page", _is_page, HTML_COMMENT)
+
+
+def _asset(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")
+
+
+def render_page(analysis: dict[str, Any]) -> str:
+    """Text from the game enters only as JSON, in which no `<` is left that could end the element."""
+    script = "\n".join(_asset(f"{name}.js") for name in SCRIPTS.split())
+    return string.Template(_asset("page.html")).substitute(
+        style=_asset("page.css"),
+        pieces="".join(chess.svg.PIECES.values()),
+        analysis=pydantic_core.to_json(analysis, inf_nan_mode="null").decode().replace("<", "\\u003c"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )

@@ -1,0 +1,91 @@
+"""One rollout: the first turns of a real game, refereed as in a match, and a score for how they went."""
+
+import contextlib
+from typing import Literal, NamedTuple
+
+import chess
+import numpy as np
+
+from bot.settings import Settings, load_settings
+from matches.arena.game import DEAD_ENGINE_NOTICE, GamePlan, Referee
+from matches.arena.hosts import Side
+from matches.arena.incidents import Mishaps
+from matches.arena.results import Rules
+from matches.arena.schedule import derived_seed
+from matches.arena.seat import Fault, Seat, seated
+from matches.training.book.explorer import Explorer, Shape, Step
+from matches.training.book.seats import LocalSeat, ModelPlayer
+from tree_builder.evaluation.search import search_boards
+from tree_builder.evaluation.values import to_values
+from tree_builder.rules.convert import pack_boards
+
+MODEL_PREFIX = "model:"
+# Unless the settings have a work budget of their own.
+ROLLOUTS_PER_TURN = 300
+EVALUATION_DEPTH, EVALUATION_NODES = 6, 1_000_000
+LONGEST_GAME = 150  # turns; then a draw
+
+Scoring = Literal["evaluation", "play"]
+
+
+class Order(NamedTuple):
+    policy: dict[str, str]  # the action, by state
+    shape: Shape
+    scoring: Scoring
+    learning: bool
+    color: chess.Color
+    seed: int
+
+
+class Rollout(NamedTuple):
+    steps: list[Step]
+    score: float  # in [0, 1]
+    failure: str | None = None  # if a side forfeited, which teaches nothing
+    mishaps: Mishaps = Mishaps()  # the opponent's
+
+
+def _settings_of(side: Side) -> Settings:
+    return load_settings(side.settings_path) if side.settings_path else Settings()
+
+
+def rollout_settings(settings: Settings, seed: int | None = None) -> Settings:
+    """The user's settings on a work budget, without a book, a record, or a fallback to hide an error."""
+    unused = {"book", "book_visits", "record_dir", "rivals_dir", "log_level", "ponder", "seconds_per_turn"}
+    budget = {"rollouts_per_turn": settings.rollouts_per_turn or ROLLOUTS_PER_TURN}
+    defaults = {name: Settings.model_fields[name].default for name in unused}
+    return settings.model_copy(update=defaults | budget | {"seed": seed, "fallback": False})
+
+
+def _evaluation(explorer: Explorer, board: chess.Board) -> float:
+    """Of the true board, with us to move."""
+    evaluator = explorer.evaluator()
+    scores = search_boards(evaluator.searchers, pack_boards([board]), np.array([EVALUATION_DEPTH]), EVALUATION_NODES)
+    return float(to_values(scores, evaluator.value_scale)[0]) if len(scores) else 0.5
+
+
+def play_rollout(order: Order, ours: Side, theirs: Side) -> Rollout:
+    """A side whose name starts with MODEL_PREFIX stands for the opponent model in its settings."""
+    our_seed, their_seed = derived_seed(order.seed, 0), derived_seed(order.seed, 1)
+    explorer = Explorer(rollout_settings(_settings_of(ours), our_seed), order.policy, order.shape, order.learning)
+    with contextlib.ExitStack() as stack:
+        opponent: Seat
+        if theirs.name.startswith(MODEL_PREFIX):
+            opponent = LocalSeat(ModelPlayer(_settings_of(theirs), lambda: arbiter.board, their_seed))
+        else:
+            opponent = stack.enter_context(seated(theirs, their_seed))
+        step = 1 if order.color else -1
+        (white, black), seats = (ours, theirs)[::step], (LocalSeat(explorer), opponent)[::step]
+        referee = Referee(GamePlan(white, black, 0, 0, Rules(turn_limit=LONGEST_GAME)), *seats)
+        arbiter, plies = referee.arbiter, 2 * order.shape.turns + (order.color == chess.BLACK)
+        try:
+            referee.start()
+            while not arbiter.is_over() and (plies > 0 or order.scoring == "play"):
+                referee.turn()
+                plies -= 1
+        except Fault as fault:
+            return Rollout([], 0.0, fault.detail.strip(), Mishaps(forfeits=1))
+    mishaps = Mishaps(0, opponent.errors, int(DEAD_ENGINE_NOTICE in opponent.log))
+    if not arbiter.is_over():
+        return Rollout(explorer.steps, _evaluation(explorer, arbiter.board), None, mishaps)
+    winner = arbiter.get_winner_color()
+    return Rollout(explorer.steps, 0.5 if winner is None else float(winner == order.color), None, mishaps)

@@ -1,0 +1,1 @@
+"""Makes training positions with Stockfish and fits the evaluation network to them."""

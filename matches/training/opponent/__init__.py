@@ -1,0 +1,1 @@
+"""Fits an opponent model to recorded games, and tests it on games that were held out."""

@@ -1,0 +1,76 @@
+"""One run of `barreleye fit`: reads games one at a time, has them watched, fits, and scores."""
+
+import contextlib
+import itertools
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from bot.settings import Settings
+from matches.arena.workers.executor import Executor
+from matches.games.replay.hold_out import lot_of
+from matches.games.replay.players import Seat, each_seat, has_moved
+from matches.games.replay.reading import GameFiles
+from matches.support.progress import progress
+from matches.training.opponent.held_out import held_out_figures
+from matches.training.opponent.watched_parts import GAMES_PER_PART, Game, watch_batches
+from matches.training.opponent.whole_model import fit_opponent
+from opponent_models.model_file import Fit
+
+# Fewer games are watched sooner than workers start.
+FEWEST_FOR_WORKERS = 16
+# As a share of the time that one core takes to watch the games.
+FITTING_TIME = 0.4
+BAR_FORMAT = "{desc} {percentage:3.0f}% |{bar:12}| {remaining} left"
+
+
+class Request(NamedTuple):
+    players: Sequence[str]
+    hold_out: float
+    start: Fit
+    settings: Settings
+    executor: Executor
+
+
+def work_folder(out: Path) -> Path:
+    return out.with_name(f".{out.name}.watched")
+
+
+def forget_work(out: Path) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        shutil.rmtree(work_folder(out))
+
+
+def _batches(seats: Iterable[Seat], share: float, files: dict[bool, list[str]]) -> Iterator[tuple[bool, list[Game]]]:
+    """Each after whether it is held out. Every game's file is noted in `files`, by the same flag."""
+    waiting: dict[bool, list[Game]] = {False: [], True: []}
+    for path, pair in itertools.groupby(seats, lambda seat: seat.path):
+        first, *others = pair
+        game = Game(first.game.played, [seat.color for seat in (first, *others)], lot_of(first.game))
+        files[is_held_out := game.lot < share].append(str(path))
+        waiting[is_held_out].append(game)
+        if len(waiting[is_held_out]) == GAMES_PER_PART:
+            yield is_held_out, waiting[is_held_out]
+            waiting[is_held_out] = []
+    if not files[False]:
+        hint = "; every game was held out, so give more games or --hold-out 0" if files[True] else ""
+        raise click.ClickException(f"there are no moves to fit{hint}")
+    yield from ((flag, games) for flag, games in waiting.items() if games)
+
+
+def run_fit(games: GameFiles, request: Request, out: Path) -> tuple[Fit, dict[str, Any]]:
+    """The fit, and its figures. The watched games stay beside `out`, for a run that is stopped."""
+    count, files, executor = len(games.games), {False: list[str](), True: list[str]()}, request.executor
+    is_small = not executor.scheduler and (count < FEWEST_FOR_WORKERS or executor.workers == 1)
+    total = (1 + FITTING_TIME) * count + 1
+    with progress(label="Fitting", total=total, bar_format=BAR_FORMAT, delay=1) as bar:
+        seats = filter(has_moved, each_seat(games.counted_on(bar), request.players))
+        batches = _batches(seats, request.hold_out, files)
+        parts = watch_batches(batches, work_folder(out), request.settings, None if is_small else executor)
+        fit = fit_opponent(parts[False], request.start, lambda done: bar.update(FITTING_TIME * count * done))
+        figures = held_out_figures(fit, parts[False], parts[True])
+        bar.update(total - bar.n)
+    return fit, {"games": len(files[False]), **games.left_out, "held_out": sorted(files[True]), **figures}
