@@ -3,6 +3,7 @@
 A file is an `.npz` archive with `version`, `games` (a fingerprint of each) and the arrays of a Rival.
 """
 
+import contextlib
 import hashlib
 import logging
 import re
@@ -29,7 +30,6 @@ logger = logging.getLogger(__name__)
 RIVAL_VERSION = 1
 LONGEST_WAIT = 10  # seconds, for another process's update
 NAME_LENGTH = 40
-DAMAGED = "is damaged, or was not made by Barreleye"
 
 
 class RivalError(ValueError):
@@ -37,12 +37,12 @@ class RivalError(ValueError):
 
 
 class DamagedError(RivalError):
-    """No version of Barreleye could use it."""
+    """A rival's file that no version of Barreleye could read, so that learning may start again."""
 
 
 class Memory(NamedTuple):
     rival: Rival
-    games: np.ndarray  # uint64
+    games: np.ndarray  # uint64: a fingerprint of each game that it has learned from
 
 
 def _played(history: GameHistory) -> Played:
@@ -57,7 +57,7 @@ def _digest(text: str) -> bytes:
 
 
 class RivalFile:
-    """Of one name. What is learned is a shift from the fit that `settings` give, so a simple model learns nothing."""
+    """The file of one opponent's name. It holds a shift from the settings' fit, so a simple model learns nothing."""
 
     def __init__(self, folder: Path, name: str, settings: Settings) -> None:
         readable = re.sub(r"[^a-z0-9]+", "_", folded(name))[:NAME_LENGTH]
@@ -65,13 +65,10 @@ class RivalFile:
         self._fit = fit_named(settings.opponent_model) if is_fitted(settings.opponent_model) else None
 
     def read(self) -> Memory:
-        """Raises RivalError."""
+        """An opponent without a file is a stranger. Raises RivalError."""
         if not self.path.exists():
             return Memory(stranger(), np.zeros(0, np.uint64))
-        try:
-            stored = read_arrays(self.path, RIVAL_VERSION, "Barreleye", RivalError)
-        except RivalError as error:
-            raise (DamagedError if str(error).endswith(DAMAGED) else RivalError)(str(error)) from None
+        stored = read_arrays(self.path, RIVAL_VERSION, "Barreleye", RivalError, damaged=DamagedError)
         rival, games = (
             Rival(*(stored.get(name, np.empty(0)) for name in Rival._fields)),
             stored.get("games", np.empty(0)),
@@ -82,7 +79,7 @@ class RivalFile:
         if not (
             all(fits) and all(np.isfinite(own).all() for own in rival) and games.dtype == np.uint64 and games.ndim == 1
         ):
-            raise DamagedError(f"{self.path} {DAMAGED}")
+            raise DamagedError(f"{self.path} is damaged, or was not made by Barreleye")
         return Memory(rival, games)
 
     def fit(self) -> Fit | None:
@@ -101,9 +98,17 @@ class RivalFile:
             logger.warning("Nothing was learned from this game: %s", error)
 
     def learn(self, game: Played, color: chess.Color) -> bool:
-        """From the rival's side of a game. False if there is nothing new in it. Raises RivalError or OSError."""
+        """Updates the file from a game that the rival played as `color`. Raises RivalError or OSError.
+
+        Returns False if the file has had that game, or if the rival made no move in it.
+        """
         [fingerprint] = np.frombuffer(_digest(repr((game.start.epd(), game.moves, game.senses, color)))[:8], np.uint64)
-        if not self._fit or not (turns := watch(game, [color], self._fit, make_evaluator(self._settings))[color]):
+        if not self._fit:
+            return False
+        with contextlib.suppress(DamagedError):  # which is dealt with under the lock
+            if fingerprint in self.read().games:
+                return False
+        if not (turns := watch(game, [color], self._fit, make_evaluator(self._settings))[color]):
             return False
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(self.path.with_suffix(".lock"), timeout=LONGEST_WAIT):

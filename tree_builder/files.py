@@ -7,7 +7,7 @@ import io
 import math
 import uuid
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -66,7 +66,7 @@ def _declared_bytes(archive: zipfile.ZipFile, name: str) -> int:
     return abs(math.prod(shape)) * max(dtype.itemsize, 1)
 
 
-def _unpacked(path: Path) -> dict[str, np.ndarray] | None:
+def _unpacked(path: Path, only: Collection[str] | None) -> dict[str, np.ndarray] | None:
     """None if the archive is too large, which is known before any array is read."""
     limit = LARGEST_ARCHIVE_MB * 2**20
     if path.stat().st_size > limit:
@@ -78,18 +78,32 @@ def _unpacked(path: Path) -> dict[str, np.ndarray] | None:
             return None
         if sum(_declared_bytes(archive, name) for name in archive.namelist()) > limit:
             return None
-        return {name.removesuffix(".npy"): npy.read_array(archive.open(name)) for name in archive.namelist()}
+        members = {member.removesuffix(".npy"): member for member in archive.namelist()}
+        wanted = members.keys() if only is None else members.keys() & {"version", *only}
+        return {name: npy.read_array(archive.open(members[name])) for name in wanted}
 
 
-def read_arrays(path: Path, version: int, maker: str, refusal: type[Exception]) -> dict[str, np.ndarray]:
-    """The arrays of an `.npz` file of up to that `version`. Any other raises `refusal`, with the path and cause."""
+def read_arrays(
+    path: Path,
+    version: int,
+    maker: str,
+    refusal: type[Exception],
+    *,
+    damaged: type[Exception] | None = None,
+    only: Collection[str] | None = None,
+) -> dict[str, np.ndarray]:
+    """The arrays of an `.npz` file of up to that `version`: all of them, or `only` those with the given names.
+
+    Any other file raises `refusal`, with the path and cause. One that no version could read raises `damaged` instead,
+    if that is given.
+    """
     try:
-        arrays = _unpacked(path)
+        arrays = _unpacked(path, only)
         stored = 0 if arrays is None else int(array_of(arrays, "version", (), np.int64))
     except Exception as error:  # Each decompressor, and numpy's parser of headers, has errors of its own.
         if isinstance(error, OSError) and error.strerror:
             raise refusal(f"{path}: {error.strerror}") from error
-        raise refusal(f"{path} is damaged, or was not made by {maker}") from error
+        raise (damaged or refusal)(f"{path} is damaged, or was not made by {maker}") from error
     if arrays is None:
         raise refusal(f"{path} holds more than the {LARGEST_ARCHIVE_MB} MB that an archive of arrays may")
     if not 1 <= stored <= version:
