@@ -40,7 +40,7 @@ def command(games: tuple[Path, ...], players: tuple[str, ...], out: Path | None,
 
     GAMES are as for `fit`. The model is the one that the settings in BARRELEYE_CONFIG give for each player.
     """
-    from matches.games.calibration import SIGNATURE, SIGNED_IN, calibration, draw_calibration, gains
+    from matches.games.calibration import SIGNATURE, SIGNED_IN, calibration, draw_calibration, replies
     from matches.games.replay.players import seats_of, settings_against
     from matches.games.replay.reading import GameFiles
     from matches.support.extras import needing
@@ -62,7 +62,7 @@ def command(games: tuple[Path, ...], players: tuple[str, ...], out: Path | None,
         for name in players:
             own = progress([seat for seat in seats if seat.is_of(name)], name, unit=" games", delay=1)
             against = settings_against(settings, files.names_of(name))
-            figures[name] = {"model": against.opponent_model, **calibration(gains(own, against))}
+            figures[name] = {"model": against.opponent_model, **calibration(replies(own, against))}
         if out:
             output.write(draw_calibration(figures, form))
     click.echo(json.dumps({"players": figures, **files.left_out}) if as_json else _report(figures, files.unreadable))

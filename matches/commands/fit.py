@@ -27,6 +27,11 @@ def _report(figures: dict[str, Any], out: Path, players: tuple[str, ...]) -> str
             f"A sense costs {bits['fitted']:.3f} bits; {bits['shipped']:.3f} under the shipped fit"
             f" and {bits['table']:.3f} by a table of squares"
         )
+    if loss := figures["held_out_reply_loss"]:
+        lines.append(
+            f"A reply gives away {loss['real']:.3f} of a win; the fit expects {loss['fitted']:.3f}"
+            f" and the shipped one {loss['shipped']:.3f}"
+        )
     comparison = figures["comparison"]
     return "\n".join([*lines, f"Wrote {out}", verdict_text(comparison), advice_text(comparison, out, players)])
 

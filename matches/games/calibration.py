@@ -13,8 +13,8 @@ from bot.settings import Settings
 from matches.games.replay.following import without_fallback
 from matches.games.replay.players import Seat
 from matches.support.text import printable
-from opponent_models.catalogue import fit_named, is_fitted, move_policy
-from opponent_models.fitting.evidence import moves_of, planned_losses, prior_chances, shares_before
+from opponent_models.catalogue import fit_named, is_fitted
+from opponent_models.fitting.evidence import expected_losses, prior_chances
 from opponent_models.fitting.watching import watch
 from opponent_models.model_file import Fit
 from tree_builder.evaluation.evaluator import Evaluator
@@ -28,53 +28,48 @@ SIGNATURE = "barreleye calibrate"
 SIGNED_IN = {"png": "Software", "svg": "Creator", "pdf": "Creator"}  # by format, the key of its metadata
 
 
-class Gain(NamedTuple):
+class Reply(NamedTuple):
     predicted: float
     real: float
-    by_habit: float  # as the prior policy alone predict it
+    by_prior: float  # as the prior policy alone predicts it
     check: bool  # the move that was answered gave one
 
 
-def _gains(seat: Seat, settings: Settings, fit: Fit, evaluator: Evaluator) -> Iterator[Gain]:
+def _replies(seat: Seat, settings: Settings, fit: Fit, evaluator: Evaluator) -> Iterator[Reply]:
     turns = watch(seat.game.played, [seat.color], fit, evaluator, settings.tuning)[seat.color]
-    opponent = make_opponent(settings, evaluator).moves
-    likelihoods = moves_of([turns], [fit.moves]).likelihoods(fit.types.styles)
-    followed = shares_before(likelihoods, move_policy(fit, evaluator, settings.tuning).next_shares)
-    for turn, shares in zip(turns, followed, strict=True):
-        if not turn.sensing or turn.could_win:
-            continue
-        losses = turn.moves.values.max() - turn.moves.values
-        by_habit = float(prior_chances(fit.moves, turn) @ losses)
-        [by_type] = fit.types.losses(planned_losses(fit.types, turn)[np.newaxis], np.array([turn.to_check]))
-        predicted = float(shares @ (by_type + fit.types.slips))
-        if not is_fitted(settings.opponent_model):
-            boards = pack_boards([seat.game.plies[turn.ply].board])
-            predicted = by_habit = float(mean_chances(opponent, boards, list_choices(boards)) @ losses)
-        yield Gain(predicted, turn.given, by_habit, turn.to_check)
+    if is_fitted(settings.opponent_model):
+        for turn, expected in expected_losses(fit, turns, settings.tuning):
+            yield Reply(expected, turn.loss, float(prior_chances(fit.moves, turn) @ turn.losses), turn.to_check)
+        return
+    simple = make_opponent(settings, evaluator).moves
+    for turn in (turn for turn in turns if turn.is_reply):
+        boards = pack_boards([seat.game.plies[turn.ply].board])
+        expected = float(mean_chances(simple, boards, list_choices(boards)) @ turn.losses)
+        yield Reply(expected, turn.loss, expected, turn.to_check)
 
 
-def gains(seats: Iterable[Seat], settings: Settings) -> list[Gain]:
+def replies(seats: Iterable[Seat], settings: Settings) -> list[Reply]:
     """Under the settings' opponent model, on the true boards. A reply that could take the king is left out.
 
     A model of moves alone predicts the mean of what the replies give away, by its chances of them.
     """
     fit, evaluator = fit_named(settings.opponent_model), make_evaluator(settings)
     with without_fallback(settings):
-        return [gain for seat in seats for gain in _gains(seat, settings, fit, evaluator)]
+        return [reply for seat in seats for reply in _replies(seat, settings, fit, evaluator)]
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:
     return float(np.corrcoef(first, second)[0, 1]) if len(first) > 1 and first.std() and second.std() else None
 
 
-def calibration(found: list[Gain]) -> dict[str, Any]:
-    predicted, real, by_habit, check = np.array(found).reshape(-1, len(Gain._fields)).T
+def calibration(found: list[Reply]) -> dict[str, Any]:
+    predicted, real, by_prior, check = np.array(found).reshape(-1, len(Reply._fields)).T
     bins = []
     for kind, (low, high) in itertools.product(("quiet", "check"), itertools.pairwise(BINS)):
         if (inside := (check == (kind == "check")) & (low <= predicted) & (predicted < high)).any():
             means = {"predicted": float(predicted[inside].mean()), "real": float(real[inside].mean())}
             bins.append({"kind": kind, "from": low, "to": high, "moves": int(inside.sum()), **means})
-    correlations = {"correlation": _correlation(predicted, real), "correlation_by_habit": _correlation(by_habit, real)}
+    correlations = {"correlation": _correlation(predicted, real), "correlation_by_habit": _correlation(by_prior, real)}
     return {"moves": len(found), **correlations, "bins": bins}
 
 
@@ -93,7 +88,7 @@ def draw_calibration(players: dict[str, dict[str, Any]], form: str) -> bytes:
             points = np.clip([[each[key] for each in bins] for key in ("predicted", "real")], *DRAWN_RANGE)
             axes.scatter(*points, facecolors=faces, edgecolors=colour, label=kind)
         axes.set(
-            xscale="log", yscale="log", xlim=DRAWN_RANGE, ylim=DRAWN_RANGE, xlabel="predicted gain", ylabel="real gain"
+            xscale="log", yscale="log", xlim=DRAWN_RANGE, ylim=DRAWN_RANGE, xlabel="predicted loss", ylabel="real loss"
         )
         title = f"{printable(name)}, {figures['moves']:,} moves\nmodel: {printable(Path(figures['model']).name)}"
         axes.set_title(title, parse_math=False)

@@ -11,7 +11,7 @@ from scipy import optimize, sparse
 
 from opponent_models.fitting.evidence import (
     Decisions,
-    bits_of,
+    move_bits,
     moves_of,
     planned_losses,
     sense_bits,
@@ -20,12 +20,10 @@ from opponent_models.fitting.evidence import (
 )
 from opponent_models.fitting.watching import Watched
 from opponent_models.model_file import Fit
-from opponent_models.move_policy import next_shares
 from opponent_models.planning.sense_traits import SENSE_TRAITS
 from opponent_models.player_types import MOST_TYPES
 from opponent_models.style import PRIOR, softmax_by_board
 from opponent_models.traits import GENERAL_TRAITS, TRAITS
-from opponent_models.tuning import MODEL_TUNING
 
 SHARES = np.linspace(0, 1, 5)
 # The chance of each share before any test. A game's decisions are alike, so a bit saved counts for less than one.
@@ -71,13 +69,6 @@ def stranger() -> Rival:
     return Rival(*(np.zeros(shape, np.float32) for shape in shapes))
 
 
-def game_bits(fit: Fit, turns: Watched) -> np.ndarray:
-    """What all of one player's moves cost, and all of its senses."""
-    likelihoods = moves_of([turns], [fit.moves]).likelihoods(fit.types.styles)
-    on_moves = bits_of(likelihoods, lambda types: next_shares(types, fit.types.priors, MODEL_TUNING.type_memory))
-    return np.array([on_moves, sense_bits(fit.types, turns)])
-
-
 def _absorbed(
     known: np.ndarray, features: sparse.csr_array, made: Decisions, chances: np.ndarray, stiffness: np.ndarray | float
 ) -> np.ndarray:
@@ -104,21 +95,25 @@ def _absorbed(
 
 def after_game(rival: Rival, fit: Fit, turns: Watched) -> Rival:
     """`turns` are the rival's in one more game."""
-    bits = np.column_stack([game_bits(rival.shifted(fit, np.full(2, share)), turns) for share in SHARES])
-    model, types = rival.shifted(fit, np.ones(2))
-    moves, senses = moves_of([turns], [model]), senses_of([turns])
+    senses, bits = senses_of([turns]), np.empty((2, len(SHARES)))
+    for column, share in enumerate(SHARES):
+        shifted = rival.shifted(fit, np.full(2, share))
+        moves = moves_of([turns], [shifted.moves])
+        bits[:, column] = move_bits(shifted, moves), sense_bits(shifted.types, senses)
+    # The last share is the whole shift, from which the learning goes on.
+    types = shifted.types
     # A game shows us their moves and not their senses, so the moves alone choose the type that is played against.
     [shares] = type_shares(types, moves, senses_of([]), 1)
     style, looks = types.styles[[shares.argmax()]], types.senses[[shares.argmax()]]
 
-    traits = np.concatenate([turn.traits for turn in turns])
+    traits = np.concatenate([turn.features for turn in turns])
     has_trait = np.full(traits.size, style[0, PRIOR]), traits.ravel(), traits.shape[1] * np.arange(len(traits) + 1)
     move_features = sparse.csr_array(has_trait, shape=(len(traits), TRAITS))
     losses = np.zeros(2)
     for turn in turns:
-        if turn.sensing and not turn.could_win:
+        if turn.is_reply:
             [predicted] = fit.types.losses(planned_losses(types, turn)[np.newaxis], np.array([turn.to_check])) @ shares
-            losses += predicted * np.array([turn.given - shares @ types.slips, predicted])
+            losses += predicted * np.array([turn.loss - shares @ types.slips, predicted])
     learned = Rival(
         moves=_absorbed(rival.moves, move_features, moves, moves.chances(style)[:, 0], MOVE_STIFFNESS),
         senses=_absorbed(

@@ -1,6 +1,10 @@
-"""Watches each player of a finished game as Barreleye would have from the other seat, had it known the true boards."""
+"""Turns a finished game into each player's decisions, described as the opponent model describes them in play.
 
-from collections.abc import Collection, Sequence
+A player is watched as Barreleye would have from the other seat, had it known the true boards.
+"""
+
+import itertools
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import chess
@@ -34,10 +38,10 @@ class Played(NamedTuple):
 
 
 class Sensing(NamedTuple):
-    """What the other seat's solved turn said of a player's sense."""
+    """One sense of a watched player, described by the solved turn of the move before it."""
 
-    traits: np.ndarray  # float32, (SENSES, SENSE_TRAITS)
-    losses: np.ndarray  # (LEVELS, SENSES), as in Answer
+    features: np.ndarray  # float32, (SENSES, SENSE_TRAITS)
+    losses: np.ndarray  # (LEVELS, SENSES): the share of its best value that the reply loses after each sense
     made: int | None  # a place among INNER_SQUARES; None if it did not sense
 
 
@@ -45,20 +49,34 @@ class Turn(NamedTuple):
     """One turn of a watched player."""
 
     ply: int
-    traits: np.ndarray  # (moves, FAMILIES), for the prior policy
+    features: np.ndarray  # (moves, FAMILIES), for the prior policy
     moves: Moves
     taken: int  # a place among the moves
-    sensing: Sensing | None  # None for the first turn of a game
+    sensing: Sensing | None  # None if the move before it was not solved, as on the first turn of a game
     to_check: bool  # the move that it answers gave one
     could_win: bool  # by taking the king
 
     @property
-    def given(self) -> float:
-        """The quiescence value of the best move, less that of the move taken."""
-        return float(self.moves.values.max() - self.moves.values[self.taken])
+    def is_reply(self) -> bool:
+        """Whether its loss can be predicted: the move before it was solved, and left no king to take."""
+        return bool(self.sensing) and not self.could_win
+
+    @property
+    def losses(self) -> np.ndarray:
+        """By move: how far its quiescence value falls short of the best move's, as a fraction of a win."""
+        return self.moves.values.max() - self.moves.values
+
+    @property
+    def loss(self) -> float:
+        return float(self.losses[self.taken])
 
 
 Watched = Sequence[Turn]  # one player in one game
+
+
+def moves_between(arrays: Mapping[str, np.ndarray], start: int, end: int) -> Moves:
+    """The moves of one board, cut from arrays that hold many boards' end to end and are named as in Moves."""
+    return Moves._make([*(arrays[name][start:end] for name in Moves._fields[:-1]), np.array([0, end - start])])
 
 
 def _inner_place(square: int | None) -> int | None:
@@ -76,17 +94,17 @@ def watch(
     evaluator: Evaluator,
     tuning: ModelTuning = MODEL_TUNING,
 ) -> dict[chess.Color, list[Turn]]:
-    """The turns of those colours. Each ply is solved once, for the mover's hopes and for the other side's answer."""
+    """The turns of those colours. Each ply is solved once, which describes its move and the other side's next sense."""
     found: dict[chess.Color, list[Turn]] = {color: [] for color in colors}
     boards = pack_line(game.start, moves := game.moves[:PLIES_PER_GAME])
     turns, blank = turn_solver(evaluator, fit.types, tuning), move_policy(fit, evaluator, tuning)
-    mirrors = dict.fromkeys(chess.COLORS, Mirror())  # what is believed of that colour's pieces
+    beliefs = dict.fromkeys(chess.COLORS, Mirror())  # about that colour's pieces, held by the other side
     last: tuple[SolvedTurn, Move] | None = None
     for number, (sense, move) in enumerate(zip(game.senses, map(pack_move, moves), strict=False)):
         board, mover = boards[number : number + 1], bool(boards[number]["turn"])
-        solved = turns.solve(*mirrors[mover].beside(board[0]), fit.types.priors, NEVER)
+        solved = turns.solve(*beliefs[mover].beside(board[0]), fit.types.priors, NEVER)
         if mover in colors:
-            policy, sensing = with_hints(blank, board, mirrors[not mover], tuning.believed_boards, solved), None
+            policy, sensing = with_hints(blank, board, beliefs[not mover], tuning.believed_boards, solved), None
             if last and (answer := last[0].answers.get(last[0].row_of(last[1]))):
                 sensing = Sensing(answer.sense_traits.astype(np.float32), answer.losses.copy(), _inner_place(sense))
                 if depth := tuning.deep_feature_depth:
@@ -94,5 +112,21 @@ def watch(
             described = policy.prior.describe(board, choices := list_choices(board)), policy.describe(board, choices)
             checks = bool(checked(board)[0]), TAKES_KING in described[1].kinds
             found[mover].append(Turn(number, *described, solved.row_of(move), sensing, *checks))
-        mirrors[mover], last = solved.mirror_after(move, tuning.opponent_belief_size), (solved, move)
+        beliefs[mover], last = solved.mirror_after(move, tuning.opponent_belief_size), (solved, move)
+    return found
+
+
+def watch_unsolved(
+    game: Played, colors: Collection[chess.Color], fit: Fit, evaluator: Evaluator
+) -> dict[chess.Color, list[Turn]]:
+    """As `watch`, but many times faster: no turn is solved, so there are no senses and no deep features."""
+    found: dict[chess.Color, list[Turn]] = {color: [] for color in colors}
+    boards = pack_line(game.start, moves := game.moves[:PLIES_PER_GAME])[: len(moves)]
+    policy, choices, checks = move_policy(fit, evaluator), list_choices(boards), checked(boards).tolist()
+    features, described = policy.prior.describe(boards, choices), policy.describe(boards, choices)
+    for ply, (start, end) in enumerate(itertools.pairwise(choices.offsets.tolist())):
+        if (mover := bool(boards[ply]["turn"])) in colors:
+            own = moves_between(described._asdict(), start, end)
+            taken = int(np.argmax(choices.moves[start:end] == pack_move(moves[ply])))
+            found[mover].append(Turn(ply, features[start:end], own, taken, None, checks[ply], TAKES_KING in own.kinds))
     return found

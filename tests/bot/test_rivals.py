@@ -10,7 +10,8 @@ from bot import Barreleye
 from bot.parts import make_evaluator
 from bot.rivals import RivalFile, _played
 from matches.cli import main
-from opponent_models.fitting.rival import after_game, game_bits, stranger
+from opponent_models.fitting.evidence import game_bits
+from opponent_models.fitting.rival import after_game, stranger
 from opponent_models.fitting.watching import watch
 from opponent_models.model_file import shipped_fit
 from tests.support import SeededRandom, play, quick_settings
@@ -72,6 +73,13 @@ def test_the_bot_learns_after_each_game_and_starts_the_next_with_it(tmp_path):
         return list(bot._chooser.parts.opponent.moves.shares.values())
 
     assert prior_shares("Lover") != prior_shares("another") == pytest.approx(shipped_fit().types.priors)
+
+
+def test_a_game_that_the_file_has_had_is_not_watched_again(tmp_path, monkeypatch):
+    file, game = RivalFile(tmp_path, "Lover", quick_settings()), _played(history_of(Lover(0), 0))
+    assert file.learn(game, chess.WHITE)
+    monkeypatch.delattr("bot.rivals.watch")
+    assert not file.learn(game, chess.WHITE)
 
 
 def test_any_name_has_a_file_of_its_own_in_the_folder(tmp_path):

@@ -60,7 +60,7 @@ class _Forecast:
         return {
             "games": len(players),
             "senses": senses,
-            "bits": round(sum(sense_bits(self._fit.types, turns) for turns in players) / senses, 3),
+            "bits": round(sum(sense_bits(self._fit.types, senses_of([turns])) for turns in players) / senses, 3),
             "uniform_bits": round(math.log2(SENSES), 3),
         }
 

@@ -1,6 +1,5 @@
 """Whether a fit predicts held-out games better than the shipped one, and what to do with it."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import tomli_w
+from scipy import special
 
 from matches.arena.statistics import Z_95, ratio_interval
 from matches.support.text import printable
@@ -29,15 +29,8 @@ class Saving(NamedTuple):
     turns: int
 
 
-def student_95(freedom: int) -> float:
-    """The half-width of the middle 95% of Student's t. With t = √freedom·tan θ, θ has the density cos θ^(freedom−1)."""
-    angles = np.linspace(0, math.pi / 2, 100_000)
-    mass = np.cumsum(np.cos(angles) ** (freedom - 1))
-    return math.sqrt(freedom) * math.tan(np.interp(0.95 * mass[-1], mass, angles))
-
-
 def compare(savings: Iterable[Saving]) -> dict[str, Any]:
-    """The bits saved a turn, with a 95% interval in which the unit is the game. That needs two different games."""
+    """The bits saved a turn, with Student's 95% interval, in which the unit is the game. That needs two games."""
     by_lot = defaultdict(list)
     for each in savings:
         by_lot[each.lot].append((each.on_moves, each.on_senses, each.turns))
@@ -46,7 +39,7 @@ def compare(savings: Iterable[Saving]) -> dict[str, Any]:
     if len(sums) < 2:
         return figures
     saved, _, normal_high = ratio_interval([(moves + senses, turns) for moves, senses, turns in sums])
-    reach = (normal_high - saved) / Z_95 * student_95(len(sums) - 1)
+    reach = (normal_high - saved) / Z_95 * float(special.stdtrit(len(sums) - 1, 0.975))
     if saved > reach:
         figures["verdict"] = "better" if sum(moves for moves, _, _ in sums) >= 0 else "mixed"
     elif saved < -reach:

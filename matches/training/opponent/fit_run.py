@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
+from threadpoolctl import threadpool_limits
 
 from bot.settings import Settings
 from matches.arena.workers.executor import Executor
@@ -16,14 +17,15 @@ from matches.games.replay.players import Seat, each_seat, has_moved
 from matches.games.replay.reading import GameFiles
 from matches.support.progress import progress
 from matches.training.opponent.held_out import held_out_figures
-from matches.training.opponent.watched_parts import GAMES_PER_PART, Game, watch_batches
-from matches.training.opponent.whole_model import fit_opponent
+from matches.training.opponent.watched_parts import GAMES_PER_PART, Batch, Game, watch_batches
+from matches.training.opponent.whole_model import fit_opponent, sample_size
 from opponent_models.model_file import Fit
 
 # Fewer games are watched sooner than workers start.
 FEWEST_FOR_WORKERS = 16
 # As a share of the time that one core takes to watch the games.
 FITTING_TIME = 0.4
+BATCHES_PER_SOLVED = 5
 BAR_FORMAT = "{desc} {percentage:3.0f}% |{bar:12}| {remaining} left"
 
 
@@ -44,8 +46,8 @@ def forget_work(out: Path) -> None:
         shutil.rmtree(work_folder(out))
 
 
-def _batches(seats: Iterable[Seat], share: float, files: dict[bool, list[str]]) -> Iterator[tuple[bool, list[Game]]]:
-    """Each after whether it is held out. Every game's file is noted in `files`, by the same flag."""
+def _batches(seats: Iterable[Seat], share: float, files: dict[bool, list[str]]) -> Iterator[Batch]:
+    """Every game's file is noted in `files`, by whether it is held out."""
     waiting: dict[bool, list[Game]] = {False: [], True: []}
     for path, pair in itertools.groupby(seats, lambda seat: seat.path):
         first, *others = pair
@@ -53,12 +55,27 @@ def _batches(seats: Iterable[Seat], share: float, files: dict[bool, list[str]]) 
         files[is_held_out := game.lot < share].append(str(path))
         waiting[is_held_out].append(game)
         if len(waiting[is_held_out]) == GAMES_PER_PART:
-            yield is_held_out, waiting[is_held_out]
+            yield Batch(waiting[is_held_out], is_held_out)
             waiting[is_held_out] = []
     if not files[False]:
         hint = "; every game was held out, so give more games or --hold-out 0" if files[True] else ""
         raise click.ClickException(f"there are no moves to fit{hint}")
-    yield from ((flag, games) for flag, games in waiting.items() if games)
+    yield from (Batch(games, is_held_out) for is_held_out, games in waiting.items() if games)
+
+
+def _solving_a_sample(batches: Iterable[Batch], turns_wanted: int) -> Iterator[Batch]:
+    """Solves the held-out batches, the first others until they have so many turns, and a few of the rest.
+
+    Solving turns is nearly all the work of watching. Only the types and the deep features need it, and they have a
+    small part of the weights.
+    """
+    later = itertools.count(1)
+    for batch in batches:
+        if batch.is_held_out:
+            yield batch
+        else:
+            yield batch._replace(is_solved=turns_wanted > 0 or not next(later) % BATCHES_PER_SOLVED)
+            turns_wanted -= sum(game.turns for game in batch.games)
 
 
 def run_fit(games: GameFiles, request: Request, out: Path) -> tuple[Fit, dict[str, Any]]:
@@ -66,11 +83,15 @@ def run_fit(games: GameFiles, request: Request, out: Path) -> tuple[Fit, dict[st
     count, files, executor = len(games.games), {False: list[str](), True: list[str]()}, request.executor
     is_small = not executor.scheduler and (count < FEWEST_FOR_WORKERS or executor.workers == 1)
     total = (1 + FITTING_TIME) * count + 1
-    with progress(label="Fitting", total=total, bar_format=BAR_FORMAT, delay=1) as bar:
+    games.games.sort(key=lambda game: game.main.course)  # by a digest, so that the first games are a random sample
+    # The matrices are so narrow that further threads only spin.
+    with progress(label="Fitting", total=total, bar_format=BAR_FORMAT, delay=1) as bar, threadpool_limits(1):
         seats = filter(has_moved, each_seat(games.counted_on(bar), request.players))
-        batches = _batches(seats, request.hold_out, files)
+        batches = _solving_a_sample(_batches(seats, request.hold_out, files), sample_size(request.start))
         parts = watch_batches(batches, work_folder(out), request.settings, None if is_small else executor)
-        fit = fit_opponent(parts[False], request.start, lambda done: bar.update(FITTING_TIME * count * done))
-        figures = held_out_figures(fit, parts[False], parts[True])
+        training = [part for part in parts if not part.is_held_out]
+        fit = fit_opponent(training, request.start, lambda done: bar.update(FITTING_TIME * count * done))
+        held_out = [part.path for part in parts if part.is_held_out]
+        figures = held_out_figures(fit, [part.path for part in training], held_out)
         bar.update(total - bar.n)
     return fit, {"games": len(files[False]), **games.left_out, "held_out": sorted(files[True]), **figures}

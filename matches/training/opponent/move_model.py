@@ -2,13 +2,12 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from opponent_models.fitted import UNIT_SIGNS, UNITS, Model, blank_model, log_odds, move_probabilities
-from opponent_models.fitting.watching import Watched
 from opponent_models.traits import GENERAL_FAMILIES, GENERAL_TRAITS, INSIGHT_FAMILIES, INSIGHT_STARTS, SILENT, TRAITS
 from tree_builder.kernels import kernel
 
@@ -20,9 +19,9 @@ STIFFNESS, OPENING_STIFFNESS, HIDDEN_STIFFNESS = 10.0, 3.0, 50.0
 
 
 class Examples(NamedTuple):
-    """Boards end to end, as in Choices."""
+    """Boards on which a move was chosen. The moves of all lie end to end, as in Choices."""
 
-    traits: np.ndarray  # (moves, FAMILIES)
+    features: np.ndarray  # (moves, FAMILIES)
     counts: np.ndarray  # (boards,): the moves of each
     taken: np.ndarray  # bool, (moves,): one on each board
     weights: np.ndarray  # (moves,): how much its board counts
@@ -32,41 +31,32 @@ class Examples(NamedTuple):
         return np.concatenate([[0], np.cumsum(self.counts)])
 
 
-def examples_of(players: Sequence[Watched], weights: np.ndarray) -> Examples:
-    """Each player has a weight."""
-    turns = [turn for turns in players for turn in turns]
-    taken = np.concatenate([np.arange(len(turn.traits)) == turn.taken for turn in turns])
-    counts = np.array([len(turn.traits) for turn in turns])
-    by_move = weights.repeat(list(map(len, players))).repeat(counts)
-    return Examples(np.concatenate([turn.traits for turn in turns]), counts, taken, by_move)
-
-
-def without_insight(traits: np.ndarray) -> np.ndarray:
-    """As the model sees a board on which nothing was solved."""
-    traits = traits.copy()
-    traits[:, INSIGHT_FAMILIES] = INSIGHT_STARTS + SILENT
-    return traits
+def without_deep_features(features: np.ndarray) -> np.ndarray:
+    """The features that the same moves have on a board on which nothing was solved."""
+    features = features.copy()
+    features[:, INSIGHT_FAMILIES] = INSIGHT_STARTS + SILENT
+    return features
 
 
 @kernel
-def _add_slopes(model: Model, traits: np.ndarray, errors: np.ndarray, slopes: Model) -> None:
-    """`errors` is each move's probability, less 1 if it was taken."""
+def _add_slopes(model: Model, features: np.ndarray, errors: np.ndarray, slopes: Model) -> None:
+    """Adds the gradient of the log loss to `slopes`. `errors` is each move's probability, less 1 if it was taken."""
     units = np.empty(UNITS, np.float32)
-    for move in range(len(traits)):
-        log_odds(model, traits, move, units)
+    for move in range(len(features)):
+        log_odds(model, features, move, units)
         for unit in range(UNITS):
             units[unit] = np.float32(errors[move]) * UNIT_SIGNS[unit] * np.float32(units[unit] > 0)
-        for family in range(traits.shape[1]):
-            slopes.weights[traits[move, family]] += errors[move]
+        for family in range(features.shape[1]):
+            slopes.weights[features[move, family]] += errors[move]
         for family in range(GENERAL_FAMILIES):
-            trait = np.uint64(traits[move, family])
+            feature = np.uint64(features[move, family])
             for unit in range(UNITS):
-                slopes.hidden[trait, unit] += units[unit]
+                slopes.hidden[feature, unit] += units[unit]
 
 
 @kernel
 def _adam_step(weights: np.ndarray, state: tuple[np.ndarray, ...], rate: float, variance_seen: float) -> None:
-    """Each weight is also pulled towards its start. The slopes are left at 0."""
+    """One step of Adam, with an L2 pull of each weight towards its start. It clears the slopes."""
     start, pulls, slopes, means, variances = state
     for index in range(len(weights)):
         slope, slopes[index] = slopes[index] + pulls[index] * (weights[index] - start[index]), 0
@@ -77,25 +67,26 @@ def _adam_step(weights: np.ndarray, state: tuple[np.ndarray, ...], rate: float, 
 
 
 def _batches(examples: Examples, count: int, random: np.random.Generator) -> Iterator[Examples]:
-    """Half of the boards are without insight, so that one model serves solved boards and others."""
-    is_unsolved = np.repeat(random.random(len(examples.counts)) < 0.5, examples.counts)
-    traits = np.where(is_unsolved[:, np.newaxis], without_insight(examples.traits), examples.traits)
+    """Random batches. At most half of the boards keep their deep features, so that one model serves all boards."""
+    solved = np.mean(examples.features[examples.taken, INSIGHT_FAMILIES.start] != INSIGHT_STARTS[0] + SILENT)
+    is_unsolved = np.repeat(solved * random.random(len(examples.counts)) > 0.5, examples.counts)
+    features = np.where(is_unsolved[:, np.newaxis], without_deep_features(examples.features), examples.features)
     batch_of_board = random.integers(count, size=len(examples.counts))
     batch_of_move = np.repeat(batch_of_board, examples.counts)
     for moves, boards in ((batch_of_move == batch, batch_of_board == batch) for batch in range(count)):
-        yield Examples(traits[moves], examples.counts[boards], examples.taken[moves], examples.weights[moves])
+        yield Examples(features[moves], examples.counts[boards], examples.taken[moves], examples.weights[moves])
 
 
 def fit_moves(groups: int, read: Callable[[int], Examples], start: Model, advance: Callable[[float], object]) -> Model:
-    """The likeliest model, by Adam, from so many groups of examples. Traits that they hardly show stay near `start`.
+    """The likeliest model, by Adam, from so many groups of examples. Rare features stay near `start`.
 
     It holds one group at a time. `advance` is told each further share of the work that is done.
     """
     random, model, read = np.random.default_rng(0), Model(*map(np.copy, start)), functools.lru_cache(1)(read)
     is_shown = np.zeros(GENERAL_TRAITS, bool)
     for group in range(groups):
-        is_shown[read(group).traits[:, :GENERAL_FAMILIES]] = True
-    # Equal units would never part.
+        is_shown[read(group).features[:, :GENERAL_FAMILIES]] = True
+    # Noise breaks the symmetry of equal units.
     model.hidden[is_shown] += random.normal(0, FIRST_NUDGE, (is_shown.sum(), UNITS))
     slopes, means, variances, pulls = (blank_model() for _ in range(4))
     per_epoch = groups * (per_group := math.ceil(FEWEST_BATCHES / groups))
@@ -108,8 +99,8 @@ def fit_moves(groups: int, read: Callable[[int], Examples], start: Model, advanc
         epochs * per_epoch,
     )
     for step, batch in enumerate(batches, start=1):
-        errors = move_probabilities(model, batch.traits, batch.offsets) - batch.taken
-        _add_slopes(model, batch.traits, batch.weights * errors, slopes)
+        errors = move_probabilities(model, batch.features, batch.offsets) - batch.taken
+        _add_slopes(model, batch.features, batch.weights * errors, slopes)
         for part, rate in enumerate(RATES):
             weights, *state = (each[part].ravel() for each in (model, start, pulls, slopes, means, variances))
             _adam_step(

@@ -9,13 +9,12 @@ import click
 from bot.rivals import RivalError, RivalFile
 from bot.settings import Settings
 from matches.games.replay.players import Seat, settings_against
-from matches.support.progress import progress
 
 
 def seed_rivals(seats: Iterable[Seat], folder: Path, settings: Settings) -> dict[str, int]:
     """Returns the new games of each name. It holds one game at a time, and passes over those that a file has had."""
     learned: Counter[str] = Counter()
-    for seat in progress(seats, "Learning", unit=" players", delay=1):
+    for seat in seats:
         if name := next(filter(None, seat.names), None):
             try:
                 file = RivalFile(folder, name, settings_against(settings, seat.names))

@@ -38,33 +38,33 @@ def _improved(decisions: Decisions, weights: np.ndarray, start: np.ndarray, shar
 
 
 def _least_squares(sources: np.ndarray, targets: np.ndarray, weights: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """With none below 0, and held to `start`."""
+    """The non-negative coefficients of a weighted regression of `targets` on `sources`, shrunk towards `start`."""
     roots = np.sqrt(np.concatenate([weights, np.full(len(start), TRUST_STIFFNESS)]))
     return nnls(roots[:, np.newaxis] * np.vstack([sources, np.eye(len(start))]), roots * np.append(targets, start))[0]
 
 
 def fit_losses(players: Sequence[Watched], shares: np.ndarray, types: Types) -> Types:
-    """The trusts and the slips: what the replies really lost, from what the levels' plans lose."""
+    """Fits each type's trusts and slips, by regressing its replies' real losses on those of the planned replies."""
     numbered = [(number, turn) for number, turns in enumerate(players) for turn in turns]
-    replies = [(number, turn) for number, turn in numbered if turn.sensing and not turn.could_win]
+    replies = [(number, turn) for number, turn in numbered if turn.is_reply]
     planned = np.array([planned_losses(types, turn) for _, turn in replies]).reshape(-1, *types.trust.shape)
-    given, checks = np.array([(turn.given, turn.to_check) for _, turn in replies]).reshape(-1, 2).T
+    lost, checks = np.array([(turn.loss, turn.to_check) for _, turn in replies]).reshape(-1, 2).T
     types = Types(*map(np.copy, types))
     for kind, weights in enumerate(shares[[number for number, _ in replies]].T):
         sources, start = (
-            np.column_stack([planned[:, kind], np.ones(len(given))]),
+            np.column_stack([planned[:, kind], np.ones(len(lost))]),
             [*types.trust[kind], types.slips[kind]],
         )
-        *types.trust[kind], types.slips[kind] = _least_squares(sources, given, weights * (1 - checks), np.array(start))
-        trusted, beyond = planned[:, kind] @ types.trust[kind, :, np.newaxis], given - types.slips[kind]
+        *types.trust[kind], types.slips[kind] = _least_squares(sources, lost, weights * (1 - checks), np.array(start))
+        trusted, beyond = planned[:, kind] @ types.trust[kind, :, np.newaxis], lost - types.slips[kind]
         [types.check_trust[kind]] = _least_squares(trusted, beyond, weights * checks, types.check_trust[[kind]])
     return types
 
 
 def fit_types(players: Sequence[Watched], moves: Decisions, start: Types, advance: Callable[[float], object]) -> Types:
-    """By expectation and maximisation. What the games hardly show stays near `start`."""
+    """Fits the types by expectation-maximisation. What the games hardly show stays near `start`."""
     senses, random = senses_of(players), np.random.default_rng(0)
-    # Equal types would never part.
+    # Noise breaks the symmetry of equal types.
     types = start._replace(styles=start.styles + random.normal(0, FIRST_NUDGE, start.styles.shape).astype(np.float32))
     for _ in range(ROUNDS):
         advance(1 / ROUNDS)

@@ -1,4 +1,4 @@
-"""Watched games on disk, a few to a file, so that a fit holds little in memory and can resume."""
+"""Watched games on disk, in parts of a few games each, so that a fit holds little in memory and can resume."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -13,17 +13,25 @@ from bot.settings import Settings
 from matches.arena.workers.executor import Executor
 from matches.arena.workers.jobs import Job
 from matches.support.identity import PLAYING_PACKAGES, code_digest, digest
-from opponent_models.fitting.watching import Played, Sensing, Turn, Watched, watch
+from matches.training.opponent.move_model import Examples
+from opponent_models.fitting.watching import (
+    PLIES_PER_GAME,
+    Played,
+    Sensing,
+    Turn,
+    Watched,
+    moves_between,
+    watch,
+    watch_unsolved,
+)
 from opponent_models.model_file import shipped_fit
-from opponent_models.planning.sense_traits import SENSE_TRAITS, SENSES
-from opponent_models.style import LEVELS, Moves
+from opponent_models.style import Moves
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.tuning import SearchTuning
 from tree_builder.files import read_arrays, replacing
 
 PART_VERSION, GAMES_PER_PART = 1, 4
-NO_SENSE, NOT_SOLVED = -1, -2
-_UNSOLVED = Sensing(np.zeros((SENSES, SENSE_TRAITS), np.float32), np.zeros((LEVELS, SENSES)), NOT_SOLVED)
+NO_SENSE = -1
 
 
 class Game(NamedTuple):
@@ -31,49 +39,80 @@ class Game(NamedTuple):
     colors: list[chess.Color]  # to be watched
     lot: float
 
+    @property
+    def turns(self) -> int:
+        """Of the watched players, to within one."""
+        return len(self.colors) * min(len(self.played.moves), PLIES_PER_GAME) // 2
+
+
+class Batch(NamedTuple):
+    """The games of one part."""
+
+    games: list[Game]
+    is_held_out: bool
+    is_solved: bool = True  # whether `watch` is used, or the much quicker `watch_unsolved`
+
+
+class Part(NamedTuple):
+    path: Path
+    is_held_out: bool
+    is_solved: bool
+
 
 class Order(NamedTuple):
-    games: list[Game]
+    batch: Batch
     network: np.ndarray
     value_scale: float
     tuning: SearchTuning
 
 
 def _watched_arrays(order: Order) -> dict[str, Any]:
-    """By player, `lots` and `lengths`. The others are by turn, or by move."""
+    """The arrays of a part. `lots` and `lengths` are by player, and the others by turn, move or sense."""
     evaluator = Evaluator(order.network, order.value_scale, tuning=order.tuning)
+    watching = watch if order.batch.is_solved else watch_unsolved
     players = [
         (game.lot, turns)
-        for game in order.games
-        for turns in watch(game.played, game.colors, shipped_fit(), evaluator).values()
+        for game in order.batch.games
+        for turns in watching(game.played, game.colors, shipped_fit(), evaluator).values()
     ]
     turns = [turn for _, own in players for turn in own]
-    sensings = [turn.sensing or _UNSOLVED for turn in turns]
+    sensings = [turn.sensing for turn in turns if turn.sensing]
     return {
         "lots": [lot for lot, _ in players],
         "lengths": [len(own) for _, own in players],
-        "facts": [(turn.ply, turn.taken, turn.to_check, turn.could_win) for turn in turns],
-        "counts": [len(turn.traits) for turn in turns],
-        "traits": np.concatenate([turn.traits for turn in turns]),
+        "facts": [(turn.ply, turn.taken, turn.to_check, turn.could_win, bool(turn.sensing)) for turn in turns],
+        "taken": np.concatenate([np.arange(len(turn.features)) == turn.taken for turn in turns]),
+        "counts": [len(turn.features) for turn in turns],
+        "features": np.concatenate([turn.features for turn in turns]),
         **{name: np.concatenate([getattr(turn.moves, name) for turn in turns]) for name in Moves._fields[:-1]},
-        "sense_traits": np.array([each.traits for each in sensings], np.float16),
+        "sense_features": np.array([each.features for each in sensings], np.float16),
         "losses": np.array([each.losses for each in sensings], np.float32),
         "made": [NO_SENSE if each.made is None else each.made for each in sensings],
     }
 
 
+def _read(path: Path, *only: str) -> dict[str, np.ndarray]:
+    return read_arrays(path, PART_VERSION, "`barreleye fit`", ValueError, only=only or None)
+
+
 def read_part(path: Path) -> list[tuple[float, Watched]]:
-    """Each player, after its game's lot. Raises ValueError."""
-    stored, turns = read_arrays(path, PART_VERSION, "`barreleye fit`", ValueError), []
-    ends, sense_traits = np.cumsum(stored["counts"]).tolist(), stored["sense_traits"].astype(np.float32)
-    for number, (start, end) in enumerate(itertools.pairwise([0, *ends])):
-        (ply, taken, to_check, could_win), made = stored["facts"][number].tolist(), int(stored["made"][number])
-        moves = Moves._make([*(stored[name][start:end] for name in Moves._fields[:-1]), np.array([0, end - start])])
-        sensing = Sensing(sense_traits[number], stored["losses"][number], None if made == NO_SENSE else made)
-        solved = None if made == NOT_SOLVED else sensing
-        turns.append(Turn(ply, stored["traits"][start:end], moves, taken, solved, bool(to_check), bool(could_win)))
+    """Each player's turns, after its game's lot. Raises ValueError."""
+    stored, turns = _read(path), []
+    made = (None if place == NO_SENSE else place for place in stored["made"].tolist())
+    sensings = map(Sensing, stored["sense_features"].astype(np.float32), stored["losses"], made)
+    spans = itertools.pairwise([0, *np.cumsum(stored["counts"]).tolist()])
+    for (start, end), (ply, taken, to_check, could_win, is_solved) in zip(spans, stored["facts"].tolist(), strict=True):
+        moves, sensing = moves_between(stored, start, end), next(sensings) if is_solved else None
+        turns.append(Turn(ply, stored["features"][start:end], moves, taken, sensing, bool(to_check), bool(could_win)))
     spans = itertools.pairwise([0, *np.cumsum(stored["lengths"]).tolist()])
     return [(lot, turns[start:end]) for lot, (start, end) in zip(stored["lots"].tolist(), spans, strict=True)]
+
+
+def read_examples(path: Path, weights: np.ndarray) -> Examples:
+    """Only what the prior policy is fitted on, which is much quicker to read. `weights` has one for each player."""
+    stored = _read(path, "features", "counts", "taken", "lengths")
+    by_move = weights.repeat(stored["lengths"]).repeat(stored["counts"])
+    return Examples(stored["features"], stored["counts"], stored["taken"], by_move)
 
 
 def _is_whole(path: Path) -> bool:
@@ -83,21 +122,20 @@ def _is_whole(path: Path) -> bool:
         return False
 
 
-def watch_batches(
-    batches: Iterable[tuple[bool, list[Game]]], folder: Path, settings: Settings, executor: Executor | None
-) -> dict[bool, list[Path]]:
-    """The files of the batches, by the flag of each. Without an executor, this process does the work.
+def watch_batches(batches: Iterable[Batch], folder: Path, settings: Settings, executor: Executor | None) -> list[Part]:
+    """Writes a part for each batch. Without an executor, this process does the work.
 
     A file is named by all that decides its contents, so one that an earlier run left is used only if it is right.
     """
-    network, paths = playing_valuation(settings).network, {False: list[Path](), True: list[Path]()}
+    network, parts = playing_valuation(settings).network, []
     maker = [network.tobytes(), repr((settings.value_scale, settings.tuning, code_digest(PLAYING_PACKAGES))).encode()]
 
     def jobs() -> Iterator[tuple[Path, Job]]:
-        for flag, games in batches:
-            paths[flag].append(path := folder / f"{digest([*maker, repr(games).encode()])}.npz")
+        for batch in batches:
+            path = folder / f"{digest([*maker, repr(batch).encode()])}.npz"
+            parts.append(Part(path, batch.is_held_out, batch.is_solved))
             if not _is_whole(path):
-                yield path, Job(_watched_arrays, Order(games, network, settings.value_scale, settings.tuning))
+                yield path, Job(_watched_arrays, Order(batch, network, settings.value_scale, settings.tuning))
 
     def save(results: Iterable[tuple[Path, dict[str, Any]]]) -> None:
         for path, arrays in results:
@@ -110,4 +148,4 @@ def watch_batches(
             save(workers.run(jobs()))
     else:
         save((path, job.function(job.argument)) for path, job in jobs())
-    return paths
+    return parts

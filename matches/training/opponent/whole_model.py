@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from matches.training.opponent.move_model import Examples, examples_of, fit_moves
+from matches.training.opponent.move_model import Examples, fit_moves
 from matches.training.opponent.type_model import fit_types
-from matches.training.opponent.watched_parts import read_part
+from matches.training.opponent.watched_parts import Part, read_examples, read_part
 from opponent_models.fitted import Model
 from opponent_models.fitting.evidence import moves_of, senses_of, type_shares
 from opponent_models.fitting.watching import Watched
@@ -16,11 +16,11 @@ from opponent_models.style import PRIOR
 
 LEAST_PLAYER_WEIGHT = 0.05
 PARTS_IN_MEMORY = 8
-# The types have a few hundred weights, so they are fitted on a sample of turns. To part equal types takes more.
+# The types have a few hundred weights, so they are fitted on a sample of turns. Equal types need more to part.
 TURNS_FOR_TYPES, TURNS_FOR_NEW_TYPES = 5_000, 50_000
 
 
-def players_in(path: Path) -> list[Watched]:
+def _players_in(path: Path) -> list[Watched]:
     return [turns for _, turns in read_part(path)]
 
 
@@ -31,19 +31,25 @@ def _weights(players: Sequence[Watched]) -> np.ndarray:
     return np.clip(shares @ types.styles[:, PRIOR], LEAST_PLAYER_WEIGHT, 1)
 
 
-def fit_opponent(parts: Sequence[Path], start: Fit, advance: Callable[[float], object]) -> Fit:
+def sample_size(start: Fit) -> int:
+    """The solved turns on which the types are fitted."""
+    return TURNS_FOR_TYPES if start.types.senses.any() else TURNS_FOR_NEW_TYPES
+
+
+def fit_opponent(training: Sequence[Part], start: Fit, advance: Callable[[float], object]) -> Fit:
     """`advance` is told each further share of the work that is done.
 
     The types must learn how far to trust the prior policy on games that it has not seen. So for them, each half of the
     parts is shown a prior policy that was fitted on the other half.
     """
-    parts = sorted(parts)  # by their digests, which shuffles them
-    weights = {path: _weights(players_in(path)) for path in parts}
+    parts = sorted(part.path for part in training)  # by their digests, which shuffles them
+    solved = {part.path for part in training if part.is_solved}
+    weights = {path: _weights(_players_in(path)) for path in parts}
     mean = np.concatenate(list(weights.values())).mean()
 
     def examples(paths: Sequence[Path]) -> Examples:
-        players = [turns for path in paths for turns in players_in(path)]
-        return examples_of(players, np.concatenate([weights[path] for path in paths]) / mean)
+        by_part = (read_examples(path, weights[path] / mean) for path in paths)
+        return Examples(*map(np.concatenate, zip(*by_part, strict=True)))
 
     def prior_policy(paths: Sequence[Path], work: float) -> Model:
         groups = [paths[first : first + PARTS_IN_MEMORY] for first in range(0, len(paths), PARTS_IN_MEMORY)]
@@ -54,8 +60,8 @@ def fit_opponent(parts: Sequence[Path], start: Fit, advance: Callable[[float], o
     unseen = [prior_policy(parts[1 - half :: 2], 0.2) if len(parts) > 1 else start.moves for half in range(2)]
     sample, models = list[Watched](), list[Model]()
     for number, path in enumerate(parts):
-        if sum(map(len, sample)) < (TURNS_FOR_TYPES if start.types.senses.any() else TURNS_FOR_NEW_TYPES):
-            sample += (players := players_in(path))
+        if path in solved and sum(map(len, sample)) < sample_size(start):
+            sample += (players := _players_in(path))
             models += [unseen[number % 2]] * len(players)
     types = fit_types(sample, moves_of(sample, models), start.types, lambda done: advance(0.2 * done))
     del sample

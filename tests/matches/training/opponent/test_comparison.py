@@ -3,15 +3,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from matches.training.opponent.comparison import Saving, advice_text, compare, student_95
+from matches.training.opponent.comparison import Saving, advice_text, compare
 
 
 def games(*savings):
     return [Saving(lot, moves, senses, 10) for lot, (moves, senses) in enumerate(savings)]
 
 
-def test_students_bounds_are_those_of_the_tables():
-    assert list(map(student_95, (1, 2, 9, 1000))) == pytest.approx([12.706, 4.303, 2.262, 1.962], abs=0.005)
+def test_the_interval_is_students():
+    # The standard error is 1/√3, and Student's 97.5% point for two degrees of freedom is 4.303.
+    comparison = compare(games((10, 0), (20, 0), (30, 0)))
+    assert comparison["interval"] == pytest.approx([2 - 4.303 / 3**0.5, 2 + 4.303 / 3**0.5], abs=1e-3)
 
 
 @pytest.mark.parametrize(

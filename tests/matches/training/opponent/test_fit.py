@@ -6,14 +6,16 @@ import pytest
 from click.testing import CliRunner
 
 from bot import Barreleye
-from bot.parts import assemble
+from bot.parts import assemble, make_evaluator
 from bot.settings import SettingsError, load_settings
 from matches.cli import main
+from matches.games.replay.reading import read_game
 from matches.training.opponent import watched_parts
+from matches.training.opponent.move_model import without_deep_features
 from matches.training.opponent.type_model import fit_losses, fit_types
 from opponent_models.fitted import move_probabilities
 from opponent_models.fitting.evidence import Decisions
-from opponent_models.fitting.watching import Sensing, Turn
+from opponent_models.fitting.watching import Sensing, Turn, watch, watch_unsolved
 from opponent_models.model_file import blank_fit, load_fit, save_fit, shipped_fit
 from opponent_models.planning.sense_traits import SENSE_TRAITS, SENSES
 from opponent_models.player_types import blank_types
@@ -57,6 +59,9 @@ def test_a_rivals_habit_is_learned_and_the_file_is_named_in_the_settings(games, 
     assert (
         figures["held_out_sense_bits"]["fitted"] < min(figures["held_out_sense_bits"]["shipped"], np.log2(SENSES)) - 1
     )
+
+    loss = figures["held_out_reply_loss"]
+    assert loss["fitted"] == pytest.approx(loss["real"], rel=0.5)
 
     on_moves, on_senses = (
         figures[key]["shipped"] - figures[key]["fitted"] for key in ("held_out_bits", "held_out_sense_bits")
@@ -102,11 +107,28 @@ def test_a_stopped_fit_resumes_and_workers_give_the_same(games, tmp_path, monkey
         assert fit(*arguments, "--workers", 1).exit_code == 130
     first, *others = (tmp_path / ".model.npz.watched").glob("*.npz")
     first.write_bytes(b"cut off")
-    watched, watch = [], watched_parts.watch
+    watched = []
     monkeypatch.setattr(watched_parts, "watch", lambda *given: watched.append(given) or watch(*given))
     assert figures_of(*arguments) == by_workers
     assert others and 1 <= len(watched) <= watched_parts.GAMES_PER_PART
     assert [path.name for path in tmp_path.iterdir()] == ["model.npz"]
+
+
+def test_beyond_a_sample_games_are_fitted_unsolved_and_still_teach_the_moves(games, tmp_path, monkeypatch):
+    solved = []
+    monkeypatch.setattr("matches.training.opponent.whole_model.TURNS_FOR_TYPES", 10)
+    monkeypatch.setattr(watched_parts, "watch", lambda *given: solved.append(given) or watch(*given))
+    figures = figures_of(games, "--player", "KnightLover", "--out", tmp_path / "model.npz")
+    assert len(solved) == len(figures["held_out"]) + watched_parts.GAMES_PER_PART < 12
+    assert figures["held_out_bits"]["fitted"] < figures["held_out_bits"]["shipped"] - 0.5
+
+
+def test_an_unsolved_turn_is_a_solved_one_without_its_deep_features(games):
+    arguments = read_game(games / "0.json").played, [chess.BLACK], shipped_fit(), make_evaluator(quick_settings())
+    for solved, unsolved in zip(watch(*arguments)[chess.BLACK], watch_unsolved(*arguments)[chess.BLACK], strict=True):
+        assert np.array_equal(without_deep_features(solved.features), unsolved.features)
+        facts = [(turn.ply, turn.taken, turn.loss, turn.to_check, turn.could_win) for turn in (solved, unsolved)]
+        assert facts[0] == facts[1]
 
 
 def test_a_bad_file_is_named_and_the_rest_are_fitted(games, tmp_path):
