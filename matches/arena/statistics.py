@@ -11,6 +11,8 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import NormalDist, stdev
 from typing import NamedTuple
 
+from scipy.optimize import brentq
+
 from tree_builder.evaluation.odds import logistic
 
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -19,7 +21,7 @@ SPRT_ERROR_RATE = 0.05
 SPRT_BOUND = math.log((1 - SPRT_ERROR_RATE) / SPRT_ERROR_RATE)
 # Each bound is found as if this many more pairs had gone against it. With none, 14 even games cover only 88%.
 ADVERSE_PAIRS = 0.5
-HALVINGS = 36
+PRECISION = 1e-11  # of a root, as a share of the range in which it is sought
 
 Pairs = Sequence[Sequence[float]]
 """One side's points in each game of each pair. An unfinished pair has one game."""
@@ -46,12 +48,12 @@ class Estimate(NamedTuple):
     superiority: float
 
 
-def _last_true(holds: Callable[[float], bool], low: float, high: float) -> float:
-    """Where a condition that holds at `low` ends, on the way to `high`."""
-    for _ in range(HALVINGS):
-        middle = (low + high) / 2
-        low, high = (middle, high) if holds(middle) else (low, middle)
-    return low
+def _root(falling: Callable[[float], float], limit: float) -> float:
+    """Where a falling function crosses zero strictly between 0 and `limit`, or the nearer end if it does not."""
+    low, high = PRECISION * limit, (1 - PRECISION) * limit
+    if falling(low) <= 0:
+        return 0.0
+    return high if falling(high) >= 0 else brentq(falling, low, high, xtol=low)
 
 
 def _evidence_above(counts: Counts, mean: float) -> float:
@@ -60,7 +62,7 @@ def _evidence_above(counts: Counts, mean: float) -> float:
     The likeliest distribution is count / (1 + θ·offset), for the θ at which the offsets from the mean average to zero.
     """
     cells = [(count, (points - games * mean) / 2) for (points, games), count in counts.items()]
-    theta = _last_true(lambda at: sum(count * offset / (1 + at * offset) for count, offset in cells) > 0, 0, 1 / mean)
+    theta = _root(lambda at: sum(count * offset / (1 + at * offset) for count, offset in cells), 1 / mean)
     return sum(count * math.log1p(theta * offset) for count, offset in cells)
 
 
@@ -86,7 +88,7 @@ def deviations(pairs: Pairs, mean: float) -> float:
 
 
 def _lower_bound(counts: Counts) -> float:
-    return _last_true(lambda mean: _deviations_above(counts, mean) > Z_95, 0, 1)
+    return _root(lambda mean: _deviations_above(counts, mean) - Z_95, 1)
 
 
 def estimate(pairs: Pairs) -> Estimate:

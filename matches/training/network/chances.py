@@ -7,6 +7,7 @@ from typing import NamedTuple
 import chess
 import numpy as np
 from reconchess import LocalGame, play_local_game
+from scipy.optimize import minimize
 
 from bot.budget import Budget
 from bot.decision import Decision
@@ -23,7 +24,8 @@ from tree_builder.files import array_of
 ROLLOUTS_PER_TURN, LONGEST_GAME = 200, 150
 VALUE_UNIT = 10_000
 # A few games cannot move the calibration far from none: it is held there as by a normal prior of this precision.
-STIFFNESS, NEWTON_STEPS, LEAST_SLOPE = 20.0, 25, 0.1
+STIFFNESS = 20.0
+LEAST_SLOPE = 0.1
 
 
 class Order(NamedTuple):
@@ -75,17 +77,10 @@ def _regress(values: np.ndarray, scores: np.ndarray, powers: list[int]) -> Calib
         leads = inputs @ terms
         return float(np.sum(np.logaddexp(0, leads) - scores * leads) + STIFFNESS * np.sum((terms - prior) ** 2) / 2)
 
-    fit = prior
-    for _ in range(NEWTON_STEPS):
-        chances = logistic(inputs @ fit)
-        curvature = inputs.T * (chances * (1 - chances)) @ inputs + STIFFNESS * np.eye(len(powers))
-        step = np.linalg.solve(curvature, inputs.T @ (scores - chances) - STIFFNESS * (fit - prior))
-        # A whole step can overshoot far, when a game that seemed sure was lost.
-        before, tries = loss(fit), (fit + step / 4**cuts for cuts in range(10))
-        if (better := next((terms for terms in tries if loss(terms) < before), None)) is None:
-            break
-        fit = better
-    return Calibration(*fit.tolist())
+    def gradient(terms: np.ndarray) -> np.ndarray:
+        return inputs.T @ (logistic(inputs @ terms) - scores) + STIFFNESS * (terms - prior)
+
+    return Calibration(*minimize(loss, prior, jac=gradient).x.tolist())
 
 
 def fit_calibration(games: list[Arrays]) -> Calibration:
