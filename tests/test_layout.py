@@ -70,10 +70,16 @@ def test_learners_know_no_chess(folder):
     assert not [module for module in imports(folder) if module.startswith(chess_modules)]
 
 
-def test_playing_imports_no_offline_tool():
-    script = "import sys, bot; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], cwd=PROJECT, capture_output=True, text=True, check=True)
-    assert not {"matches", "matplotlib", "pyspiel", "chess.engine"} & set(loaded.stdout.split())
+def test_playing_a_game_imports_no_offline_tool_or_library():
+    script = (
+        "import sys, reconchess, bot, bot.settings\n"
+        "sides = [bot.Barreleye(bot.settings.Settings(rollouts_per_turn=20, fallback=False)) for _ in range(2)]\n"
+        "reconchess.play_local_game(*sides, reconchess.LocalGame(full_turn_limit=3))\n"
+        "print(*sys.modules)"
+    )
+    played = subprocess.run([sys.executable, "-c", script], cwd=PROJECT, capture_output=True, text=True, check=True)
+    offline = {"matches", "matplotlib", "pyspiel", "chess.engine", "jinja2", "scipy.optimize", "sklearn"}
+    assert not offline & set(played.stdout.split())
 
 
 @pytest.mark.parametrize("command", main.list_commands(None))

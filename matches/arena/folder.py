@@ -15,11 +15,10 @@ from typing import Any, TypeVar
 import click
 
 from matches.arena.game import PlayedGame
-from matches.arena.incidents import counted
 from matches.arena.results import GameResult
 from matches.support.identity import differences
 from matches.support.outputs import WAYS_OUT, changing, locked, read_at_most
-from matches.support.text import printable, printable_lines
+from matches.support.text import counted, printable, printable_lines
 from tree_builder.files import replacing
 
 LOCK = ".lock"

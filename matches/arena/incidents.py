@@ -4,11 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from matches.arena.results import ColorName, GameResult
-from matches.support.text import printable
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+from matches.support.text import counted, printable
 
 
 class Mishaps(NamedTuple):

@@ -2,26 +2,18 @@
 
 import itertools
 import math
-from collections.abc import Sequence
 from typing import Any
 
 from matches.arena import statistics
 from matches.arena.ratings import Anchor, Rating, ratings
 from matches.arena.statistics import SPRT_BOUND, elo_of
 from matches.arena.tally import Standings, Tally
-from matches.support.text import printable
+from matches.support.text import aligned, printable
 
 REPORT_VERSION = 1
 LISTED_FORFEITS = 5
 
 Bounds = tuple[float, float]
-
-
-def table(rows: Sequence[Sequence[object]]) -> str:
-    """The first column is set left and the others right."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells)
 
 
 def _json_elo(score: float) -> float | None:
@@ -93,7 +85,7 @@ def _conduct_text(standings: Standings) -> str:
             notes += [f"{name} forfeited:", *forfeits[:LISTED_FORFEITS], *["  …"] * (len(forfeits) > LISTED_FORFEITS)]
         if died := tally.totals["engine_died"]:
             notes.append(f"The engine of {name} died in {died} of its games; in the others {name} scored {live}")
-    return "\n".join([table(rows), *notes])
+    return "\n".join([aligned(rows), *notes])
 
 
 def _sprt_text(standings: Standings, bounds: Bounds) -> str:
@@ -117,7 +109,7 @@ def match_text(standings: Standings, bounds: Bounds | None) -> str:
         *([f"as {color}", *counts.values()] for color, counts in tally.by_color.items()),
         *([f"by {reason}", *counts.values()] for reason, counts in sorted(tally.by_reason.items())),
     ]
-    return "\n\n".join(["\n".join(headline), table(rows), _conduct_text(standings)])
+    return "\n\n".join(["\n".join(headline), aligned(rows), _conduct_text(standings)])
 
 
 def _place(row: tuple[int, Rating]) -> float:
@@ -169,4 +161,4 @@ def tournament_text(standings: Standings, anchor: Anchor | None = None) -> str:
         rows.append([f"{rank} {standings.names[side]}", *rating, *cells])
     levels = ([standings.labels[side] for side, _ in level] for _, level in itertools.groupby(ranking, _place))
     ties = [f"Tied: {', '.join(names)}" for names in levels if len(names) > 1]
-    return "\n".join([table(rows), *ties, *caveats(standings), "", _conduct_text(standings)])
+    return "\n".join([aligned(rows), *ties, *caveats(standings), "", _conduct_text(standings)])

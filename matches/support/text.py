@@ -1,11 +1,26 @@
-"""Text from a user's file, made safe to show."""
+"""Text for a terminal. Whatever comes from a user's file is made safe to show."""
+
+from collections.abc import Sequence
 
 
 def printable(value: object) -> str:
-    """A name from a file cannot end a line, steer the terminal or reverse what follows it."""
+    """Escapes control characters, so that a name from a file cannot end a line or steer the terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(value))
 
 
 def printable_lines(text: str) -> str:
     """For text of several lines, such as a traceback. All but the first are indented, so none passes for our own."""
     return "\n  ".join(map(printable, text.rstrip("\n").split("\n")))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def aligned(rows: Sequence[Sequence[object]], right: Sequence[bool] | None = None) -> str:
+    """A table. `right` says which columns are set to the right: by default, all but the first."""
+    cells = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    right = right or [column > 0 for column in range(len(widths))]
+    line = "  ".join(f"{{:{'>' if is_right else '<'}{width}}}" for is_right, width in zip(right, widths, strict=True))
+    return "\n".join(line.format(*row).rstrip() for row in cells)

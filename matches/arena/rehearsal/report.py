@@ -4,8 +4,8 @@ from typing import Any
 
 from matches.arena.rehearsal.runner import Rehearsal
 from matches.arena.rehearsal.table import BOT
-from matches.arena.report import REPORT_VERSION, caveats, forfeit_lines, table
-from matches.support.text import printable
+from matches.arena.report import REPORT_VERSION, caveats, forfeit_lines
+from matches.support.text import aligned, printable
 
 
 def rehearsal_json(found: Rehearsal) -> dict[str, Any]:
@@ -51,4 +51,4 @@ def rehearsal_text(found: Rehearsal) -> str:
         f"Games and logs: {printable(found.folder)}",
     ]
     headline = [f"{printable(report['bot'])}: {found.standings.overall[BOT]}", *caveats(found.standings)]
-    return "\n\n".join(["\n".join(headline), table(rows), "\n".join(lines)])
+    return "\n\n".join(["\n".join(headline), aligned(rows), "\n".join(lines)])

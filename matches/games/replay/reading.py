@@ -11,13 +11,12 @@ from tqdm import tqdm
 
 from bot.names import folded
 from bot.records import GameRecord
-from matches.arena.incidents import counted
 from matches.games.replay.copies import games_among
 from matches.games.replay.fingerprints import Fingerprint, fingerprint
 from matches.games.replay.parsing import GameFileError, NoGameError, OneSidedGame, RecordedGame, parse, read_file
 from matches.games.replay.sources import Finder, GameFile
 from matches.support.progress import progress, say
-from matches.support.text import printable
+from matches.support.text import counted, printable
 
 NO_HISTORY = "the bot was not told the game's end, so it has no history; `review` opens it"
 

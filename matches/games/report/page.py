@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from matches.arena.incidents import counted
 from matches.games.replay.scores import score_text
 from matches.games.report.causes import Cause
 from matches.support.pages import Block, Heading, Link, Share, Table
+from matches.support.text import counted
 
 FIGURES = (
     "The two figures after a move are the value of the true board before and after it, from 0, a loss, to 1, a win.",

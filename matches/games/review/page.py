@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import string
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import chess.svg
 import pydantic_core
 
 from matches.support.outputs import HTML_COMMENT, Kind
+from matches.support.templates import render
 
 ASSETS = Path(__file__).with_name("assets")
 SCRIPTS = "dom game words board readout views charts policy decisions advice sidebar steps scrolling main"
@@ -25,15 +25,11 @@ def _is_page(path: Path) -> bool:
 PAGE = Kind("a review page", _is_page, HTML_COMMENT)
 
 
-def _asset(name: str) -> str:
-    return (ASSETS / name).read_text(encoding="utf-8")
-
-
 def render_page(analysis: dict[str, Any]) -> str:
     """Text from the game enters only as JSON, in which no `<` is left that could end the element."""
-    script = "\n".join(_asset(f"{name}.js") for name in SCRIPTS.split())
-    return string.Template(_asset("page.html")).substitute(
-        style=_asset("page.css"),
+    script = "\n".join((ASSETS / f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS.split())
+    return render(
+        ASSETS / "page.html",
         pieces="".join(chess.svg.PIECES.values()),
         analysis=pydantic_core.to_json(analysis, inf_nan_mode="null").decode().replace("<", "\\u003c"),
         script=script,

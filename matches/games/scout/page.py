@@ -5,12 +5,12 @@ from typing import Any
 
 import chess
 
-from matches.arena.incidents import counted
 from matches.games.replay.scores import results_text, score_text
 from matches.games.scout.endings import ENDINGS
 from matches.games.scout.misses import CHANCES
 from matches.games.scout.senses import HABITS
 from matches.support.pages import Block, Heading, Heat, Share, Table
+from matches.support.text import counted
 
 COLORS = ("white", "black")
 UNNAMED = "(no name)"

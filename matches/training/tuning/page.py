@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from matches.arena.incidents import Mishaps, blame, counted
+from matches.arena.incidents import Mishaps, blame
 from matches.arena.statistics import elo_of
 from matches.support.pages import Block, Heading, Interval, Table
+from matches.support.text import counted
 from matches.training.tuning.findings import differs_from_the_defaults
 from matches.training.tuning.search import SELF_PLAY
 

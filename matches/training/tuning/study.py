@@ -14,13 +14,13 @@ from bot.tunables import MECHANISMS
 from matches.arena import report
 from matches.arena.contest import run_contest
 from matches.arena.folder import FolderError, claimed_folder
-from matches.arena.incidents import blame, counted, summed
+from matches.arena.incidents import blame, summed
 from matches.arena.workers.executor import Executor
 from matches.arena.workers.jobs import Workers
 from matches.support.outputs import changing, claimed
 from matches.support.pages import as_page
 from matches.support.progress import progress_bar, say
-from matches.support.text import printable
+from matches.support.text import counted, printable
 from matches.support.user_settings import as_toml
 from matches.training.tuning.findings import confirmed, differs_from_the_defaults, findings, flattened
 from matches.training.tuning.folder import (
