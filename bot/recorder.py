@@ -24,6 +24,7 @@ from reconchess import GameHistory, GameHistoryEncoder
 from bot.records import RECORD_KEY, GameRecord, TurnRecord
 from bot.settings import Settings
 from tree_builder.files import replacing
+from tree_builder.version import VERSION
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +45,7 @@ class Recorder:
     def __init__(self, folder: Path, settings: Settings, color: chess.Color, board: chess.Board, opponent: str) -> None:
         color_name: Literal["white", "black"] = "white" if color else "black"
         self.record = GameRecord(
+            release=VERSION,
             color=color_name,
             opponent=opponent.encode(errors="replace").decode(),
             settings=settings.model_dump(mode="json"),

@@ -83,6 +83,7 @@ class TurnRecord(BaseModel):
 
 class GameRecord(BaseModel):
     version: int = RECORD_VERSION
+    release: str | None = None  # the version of Barreleye that played
     color: Literal["white", "black"]
     opponent: str
     settings: dict[str, Any]

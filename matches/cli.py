@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from matches import commands
+from tree_builder.version import VERSION
 
 
 class LazyCommands(click.Group):
@@ -33,6 +34,6 @@ class LazyCommands(click.Group):
 
 
 @click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
-@click.version_option(package_name="barreleye")
+@click.version_option(VERSION)
 def main() -> None:
     """Offline tools of Barreleye, a bot for Reconnaissance Blind Chess."""

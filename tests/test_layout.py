@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from matches.cli import main
+from tree_builder.version import VERSION
 
 PROJECT = Path(__file__).parents[1]
 LAYERS = ["tree_builder", "opponent_models", "bot", "matches"]
@@ -87,3 +88,7 @@ def test_every_command_has_help(command):
     result = CliRunner().invoke(main, [command, "--help"])
     assert result.exit_code == 0
     assert main.get_command(None, command).help.splitlines()[0][:30] in result.stdout
+
+
+def test_the_command_shows_its_version():
+    assert CliRunner().invoke(main, ["--version"], prog_name="barreleye").stdout == f"barreleye, version {VERSION}\n"

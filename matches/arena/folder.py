@@ -20,6 +20,7 @@ from matches.support.identity import differences
 from matches.support.outputs import WAYS_OUT, changing, locked, read_at_most
 from matches.support.text import counted, printable, printable_lines
 from tree_builder.files import replacing
+from tree_builder.version import VERSION
 
 LOCK = ".lock"
 LARGEST_FILE_MB = 64  # a description, or a result
@@ -85,6 +86,7 @@ class MatchFolder:
             return f"{self.description_file} {error}"
         if stored is None:
             return f"{self.path} is not empty and holds no {self.kind}" if self.is_used else None
+        stored.pop("release", None)  # It is kept for the reader. The sides' digests tell whether play has changed.
         if "adjudicate" in description:
             stored.setdefault("adjudicate", False)  # Earlier releases played every game out.
         if not (changes := list(differences(stored, {"version": self.version, **description}))):
@@ -146,7 +148,7 @@ def claimed_folder(folder: Folder, description: dict[str, Any], force: bool = Fa
     """Holds the folder against other runs. With `force`, a run that cannot be resumed makes way for this one."""
     folder.path.mkdir(parents=True, exist_ok=True)
     with folder.held():
-        folder.claimant = json.dumps({"version": folder.version, **description}, indent=2).encode()
+        folder.claimant = json.dumps({"version": folder.version, "release": VERSION, **description}, indent=2).encode()
         if objection := folder.objection(description):
             if not force:
                 raise FolderError(f"{objection}\n{WAYS_OUT}")

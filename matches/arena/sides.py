@@ -24,6 +24,7 @@ from matches.support.identity import (
     input_at,
     named_inputs,
     package_files,
+    sources_of,
 )
 from matches.support.stockfish import STOCKFISH_VARIABLE, StockfishMissingError, find_stockfish
 from matches.support.text import printable
@@ -228,7 +229,7 @@ def try_side(side: Side, setup_seconds: float) -> tuple[Side, bool]:
         side,
         preload=preload,
         told_name=side.told_name or constructed["name"],
-        source_digest=digest([os.fsencode(Path(side.source).name), *map(Path.read_bytes, own_files)]),
+        source_digest=digest([os.fsencode(Path(side.source).name), *sources_of(own_files)]),
         implied_inputs=tuple(_implied_inputs(side, own_files)),
         own_files=_files_to_send(Path(side.source), own_files),
     )

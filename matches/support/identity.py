@@ -69,9 +69,14 @@ def package_files(root: Path, packages: Iterable[str]) -> list[Path]:
     return sorted(file for file in files if file.is_file() and "__pycache__" not in file.parts)
 
 
+def sources_of(files: Iterable[Path]) -> Iterator[bytes]:
+    """What these files of a bot hold, less Barreleye's version number, which alone does not make another bot."""
+    return (file.read_bytes() for file in files if file.parts[-2:] != ("tree_builder", "version.py"))
+
+
 def code_digest(packages: Iterable[str]) -> str:
     """Of the sources and weights in these packages of this Barreleye."""
-    return digest(file.read_bytes() for file in package_files(PROJECT_ROOT, packages) if file.suffix in (".py", ".npz"))
+    return digest(sources_of(file for file in package_files(PROJECT_ROOT, packages) if file.suffix in (".py", ".npz")))
 
 
 class Input(NamedTuple):

@@ -18,6 +18,7 @@ from matches.games.replay.one_side import recorded_side, side_of
 from matches.games.replay.reading import read_any_game, read_game
 from opponent_models.model_file import shipped_fit
 from tests.support import SeededRandom, play, quick_settings
+from tree_builder.version import VERSION
 
 RELEASED_RECORD = Path(__file__).parents[1] / "released/4927932/record.json"
 
@@ -30,6 +31,7 @@ def test_a_record_holds_the_history_and_every_decision(tmp_path):
 
     record = read_game(path).record
     assert (record.version, record.color, record.opponent) == (3, "black", "SeededRandom")
+    assert record.release == VERSION
     for turn, decided in zip(history.turns(chess.BLACK), record.turns, strict=True):
         assert decided.sense.options[0].action == chess.square_name(history.sense(turn))
         assert decided.move.options[0].action == str(history.requested_move(turn) or "pass")

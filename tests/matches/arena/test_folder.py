@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from matches.arena.folder import FolderError, MatchFolder, claimed_folder
@@ -5,6 +7,7 @@ from matches.arena.game import PlayedGame
 from matches.arena.results import Conduct, GameResult
 from matches.support.outputs import OutputError
 from tests.killing import stopped_at_every_operation, visible
+from tree_builder.version import VERSION
 
 
 def claim(path, description):
@@ -39,6 +42,13 @@ def test_a_foreign_folder_is_refused_and_left_alone(tmp_path, name, text, messag
     with pytest.raises(FolderError, match=message):
         claim(tmp_path, {})
     assert (tmp_path / name).read_text() == text
+
+
+@pytest.mark.parametrize("earlier", [{}, {"release": "0.2.9"}])
+def test_a_folder_of_another_release_resumes_and_names_the_release_that_last_played(tmp_path, earlier):
+    (tmp_path / "match.json").write_text(json.dumps({"version": 1, **earlier, "seed": 0}))
+    claim(tmp_path, {"seed": 0})
+    assert json.loads((tmp_path / "match.json").read_text()) == {"version": 1, "release": VERSION, "seed": 0}
 
 
 def test_a_damaged_result_is_named(tmp_path):

@@ -165,3 +165,14 @@ def test_a_revision_is_the_code_as_it_was_committed(tmp_path, monkeypatch):
     monkeypatch.setattr(revisions.platformdirs, "user_cache_path", lambda: tmp_path / "cache")
     (side,) = load_sides(["barreleye@HEAD~1"])
     assert "# old" in Path(side.source, "__init__.py").read_text()
+
+
+def test_a_new_version_number_alone_does_not_make_another_bot(tmp_path):
+    for package in ("bot", "tree_builder", "opponent_models"):
+        (tmp_path / package).mkdir()
+    write_bot(tmp_path / "bot/__init__.py")
+    digests = []
+    for name, version in (("version.py", "1.0"), ("version.py", "1.1"), ("rules.py", "1.1")):
+        (tmp_path / "tree_builder" / name).write_text(f"VERSION = {version!r}")
+        digests.append(load_sides([str(tmp_path / "bot")])[0].source_digest)
+    assert digests[0] == digests[1] != digests[2]
