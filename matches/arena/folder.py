@@ -12,13 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-import click
-
 from matches.arena.game import PlayedGame
 from matches.arena.results import GameResult
 from matches.support.identity import differences
 from matches.support.outputs import WAYS_OUT, changing, locked, read_at_most
-from matches.support.text import counted, printable, printable_lines
+from matches.support.text import PrintableError, counted, printable
 from tree_builder.files import replacing
 from tree_builder.version import VERSION
 
@@ -30,11 +28,8 @@ CLIENT_LOG, REHEARSAL_RECORDS = "rc-connect.log", "rehearsal-records"
 Folder = TypeVar("Folder", bound="MatchFolder")
 
 
-class FolderError(click.ClickException):
+class FolderError(PrintableError):
     """The folder cannot be used for this match."""
-
-    def format_message(self) -> str:
-        return printable_lines(self.message)
 
 
 class MatchFolder:

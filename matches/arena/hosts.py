@@ -14,11 +14,9 @@ from multiprocessing import reduction
 from pathlib import Path
 from typing import Any, Literal
 
-import click
-
 from matches.arena.clock import becomes_readable
 from matches.support.identity import FILES, TOLD_NAME, Input, described
-from matches.support.text import printable_lines
+from matches.support.text import PrintableError
 
 HOST_SCRIPT = Path(__file__).with_name("host.py")
 SETTINGS_VARIABLE, FIT_VARIABLE = "BARRELEYE_CONFIG", "BARRELEYE_FIT"
@@ -31,11 +29,8 @@ DEFAULT_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYT
 Preload = Literal["nothing", "module", "player"]
 
 
-class SideError(click.ClickException):
+class SideError(PrintableError):
     """A bot cannot be found or loaded, so no game of its can start."""
-
-    def format_message(self) -> str:
-        return printable_lines(self.message)
 
 
 @dataclass(frozen=True)

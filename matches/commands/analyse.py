@@ -16,11 +16,11 @@ ROLLOUTS = 8000
 
 def _question(game: Path | None, color: str | None, turn: int | None, fen: str | None) -> "Question":
     from matches.games.analysis.questions import QuestionError, about_a_board, about_a_game
-    from matches.games.replay.reading import GameFileError, read_any_game
+    from matches.games.replay.reading import GameFileError, read_game
 
     try:
         if game and color and turn and fen is None:
-            return about_a_game(read_any_game(game), color == "white", turn)
+            return about_a_game(read_game(game), color == "white", turn)
         if game or turn or fen is None:
             raise click.UsageError("Give GAME with --color and --turn, or else --fen.")
         question = about_a_board(fen)

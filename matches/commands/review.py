@@ -10,12 +10,12 @@ from matches.support.outputs import claimed, force_option
 
 
 def _analysis(game: Path, max_boards: int | None, advise: bool, rollouts: int | None) -> dict[str, Any]:
-    from matches.games.replay.reading import GameFileError, read_any_game
+    from matches.games.replay.reading import GameFileError, read_game
     from matches.games.review.analysis import ReviewError, analyse
     from matches.support.user_settings import user_settings
 
     try:
-        return analyse(read_any_game(game), user_settings(), max_boards, advise, rollouts)
+        return analyse(read_game(game), user_settings(), max_boards, advise, rollouts)
     except GameFileError as error:
         raise click.ClickException(str(error)) from None
     except ReviewError as error:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import click
+
 
 def printable(value: object) -> str:
     """Escapes control characters, so that a name from a file cannot end a line or steer the terminal."""
@@ -11,6 +13,13 @@ def printable(value: object) -> str:
 def printable_lines(text: str) -> str:
     """For text of several lines, such as a traceback. All but the first are indented, so none passes for our own."""
     return "\n  ".join(map(printable, text.rstrip("\n").split("\n")))
+
+
+class PrintableError(click.ClickException):
+    """An error whose message may quote a user's file or a bot's traceback."""
+
+    def format_message(self) -> str:
+        return printable_lines(self.message)
 
 
 def counted(number: int, noun: str) -> str:

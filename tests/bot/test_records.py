@@ -15,7 +15,7 @@ from bot import Barreleye
 from bot.planning.planner import Planner
 from bot.recorder import Recorder
 from matches.games.replay.one_side import recorded_side, side_of
-from matches.games.replay.reading import read_any_game, read_game
+from matches.games.replay.reading import read_game
 from opponent_models.model_file import shipped_fit
 from tests.support import SeededRandom, play, quick_settings
 from tree_builder.version import VERSION
@@ -73,7 +73,7 @@ def play_until_refused(player, seconds):
 def test_the_record_is_whole_and_up_to_date_without_any_end(tmp_path):
     player = Barreleye(quick_settings(record_dir=tmp_path))
     play_until_refused(player, 900)
-    record, side = read_any_game(tmp_path)
+    record, side = read_game(tmp_path)
     assert record.presumed_loss is None
     assert [(bool(turn.move), bool(seen.move)) for turn, seen in zip(record.turns, side.turns, strict=True)] == [
         (True, True),
@@ -97,7 +97,7 @@ def test_a_game_that_breaks_off_in_a_forked_process_is_logged_as_lost(tmp_path, 
     search = re.search(r"grep '(.+)'", (Path(__file__).parents[2] / "docs/ladder.md").read_text())[1]
     (line,) = (line for line in (tmp_path / "log").read_text().splitlines() if search in line)
     assert cause in line and line.endswith(str(path))
-    assert read_any_game(path).record.presumed_loss == cause
+    assert read_game(path).record.presumed_loss == cause
 
 
 def test_the_observations_on_record_are_those_of_the_history(tmp_path):

@@ -20,7 +20,3 @@ def main(command: list[str]) -> None:
             pass
     finally:
         kill_descendants()
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])

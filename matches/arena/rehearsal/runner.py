@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import click
-
 from matches.arena.contest import Contest
 from matches.arena.folder import CLIENT_LOG, REHEARSAL_RECORDS, MatchFolder, claimed_folder
 from matches.arena.hosts import borrowed_host, close_hosts
@@ -24,7 +22,7 @@ from matches.arena.rehearsal.table import BOT, LadderGame, play_ladder_game
 from matches.arena.schedule import Fixture, plan_game, schedule
 from matches.arena.tally import Standings
 from matches.support.progress import progress_bar
-from matches.support.text import printable_lines
+from matches.support.text import PrintableError
 
 SAMPLE_SECONDS = 0.25
 
@@ -94,9 +92,7 @@ def _next_game(finished: queue.SimpleQueue[LadderGame | Exception], client: Clie
             if isinstance(game, Exception):
                 raise game
             return game
-    raise click.ClickException(
-        printable_lines(f"rc-connect itself stopped, outside any game:\n{client.recent_output()}")
-    )
+    raise PrintableError(f"rc-connect itself stopped, outside any game:\n{client.recent_output()}")
 
 
 def rehearse(contest: Contest, games: int, at_once: int, faults: Faults, out: Path, force: bool = False) -> Rehearsal:

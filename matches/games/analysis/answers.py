@@ -55,16 +55,8 @@ def _as_data(option: AdvisedOption, exclude: set[str] | None = None) -> dict[str
 
 
 def _explanation(advice: Advice) -> Explanation | None:
-    """As it was when the sense was chosen. If no sense can tell anything, that of the move, which had more work."""
-    before, after = advice.sense.explanation, advice.move.explanation
-    if not (before and after and advice.sense.belief.boards == 1):
-        return before
-    policy = before.policy.model_copy(deep=True)
-    policy.outcomes = [after.policy.outcomes[0].model_copy(update={"seen": each.seen}) for each in policy.outcomes]
-    challenger = after.challenger and after.challenger.model_copy(deep=True, update={"sense": policy.sense})
-    for outcome in challenger.outcomes if challenger else ():
-        outcome.seen = policy.outcomes[0].seen
-    return after.model_copy(update={"policy": policy, "challenger": challenger})
+    """The policy behind the sense. On a known board any sense will do, so it is the policy behind the move."""
+    return (advice.move if advice.sense.belief.boards == 1 else advice.sense).explanation
 
 
 def as_json(question: Question, advice: Advice) -> dict[str, Any]:

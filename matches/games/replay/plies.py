@@ -1,6 +1,6 @@
 """The one check of a history: its lists must make a game. It gives the plies, each with its true board."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import chess
@@ -47,6 +47,13 @@ def check_length(plies: int) -> None:
 
 def window_of(sense: int | None) -> chess.SquareSet:
     return chess.SquareSet(0 if sense is None else int(WINDOWS[sense]))
+
+
+def squares_shown(plies: Sequence[Ply], number: int) -> chess.SquareSet:
+    """Where the mover of that ply has just seen the truth: in its sense, and where it has just lost a piece."""
+    previous = plies[number - 1].move if number else None
+    lost = [previous.capture_square] if previous and previous.capture_square is not None else []
+    return window_of(plies[number].sense) | lost
 
 
 def check_request(board: chess.Board, requested: chess.Move | None, taken: chess.Move | None) -> None:

@@ -21,19 +21,13 @@ from matches.support.text import counted, printable
 NO_HISTORY = "the bot was not told the game's end, so it has no history; `review` opens it"
 
 
-def read_any_game(path: Path) -> RecordedGame | OneSidedGame:
+def read_game(path: Path) -> RecordedGame | OneSidedGame:
     """The game in a file, or the only one in a folder or archive."""
     files = [each for each in Finder().games([path]) if not each.may_be_other]
     if len(files) != 1:
         example = f"; name one, such as {files[0].path}" if files else ""
         raise GameFileError(path, f"holds {len(files)} games{example}")
     return read_file(files[0])
-
-
-def read_game(path: Path) -> RecordedGame:
-    if isinstance(game := read_any_game(path), OneSidedGame):
-        raise GameFileError(path, NO_HISTORY)
-    return game
 
 
 class StoredGame(NamedTuple):

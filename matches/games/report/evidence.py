@@ -10,7 +10,7 @@ from bot.records import ChoiceRecord
 from bot.settings import Settings
 from matches.games.replay.following import follow, opponent_of, weight_of
 from matches.games.replay.one_side import side_of
-from matches.games.replay.plies import Ply, window_of
+from matches.games.replay.plies import Ply, squares_shown
 from matches.games.replay.positions import after_request, checkers, material_lead
 from matches.games.replay.reading import RecordedGame
 from matches.games.report.decisive import decisive_move
@@ -99,12 +99,6 @@ def _move_found(plies: list[Ply], number: int) -> bool:
     )
 
 
-def _attacker_shown(plies: list[Ply], number: int) -> bool:
-    ply, previous = plies[number], plies[number - 1].move if number else None
-    lost = previous.capture_square if previous else None
-    return any(at == lost or at in window_of(ply.sense) for at in checkers(ply.board_after(), ply.board.turn))
-
-
 def _recorded_choice(game: RecordedGame, color: chess.Color, turn: int) -> ChoiceRecord | None:
     is_own = game.record and game.record.color == chess.COLOR_NAMES[color]
     return game.record.turns[turn].move if game.record and is_own and turn < len(game.record.turns) else None
@@ -138,7 +132,7 @@ def gather(game: RecordedGame, color: chess.Color, settings: Settings, max_board
         danger=_danger(belief, ply, judge, values[number + 1] + fall / 2),
         was_in_check=bool(checkers(ply.board, color)),
         left_in_check=bool(checkers(after, color)),
-        attacker_shown=_attacker_shown(plies, number),
+        attacker_shown=bool(checkers(after, color) & squares_shown(plies, number)),
         move_found=_move_found(plies, number),
         material_lost=_material_lost(plies, number),
         choice=choice,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from matches.games.replay.parsing import ADJUDICATED
 from matches.games.replay.players import Seat
-from matches.games.replay.plies import window_of
+from matches.games.replay.plies import squares_shown
 from matches.games.replay.positions import checkers, material_lead
 from matches.games.replay.scores import last_turn, outcome_of
 from matches.games.scout.misses import can_escape
@@ -36,15 +36,14 @@ def _ending(seat: Seat) -> Ending:
     if end is None or end.king(color) is not None or not moved:
         kind = {"TIMEOUT": "clock", ADJUDICATED: "adjudicated"}.get(seat.game.win_reason or "", "resigned")
         return Ending(str(seat.path), kind, last_turn(seat.game, color), material_lead(end, color) if end else 0)
-    last, previous = plies[moved[-1]], plies[moved[-1] - 1].move if moved[-1] else None
+    last = plies[moved[-1]]
     attackers = checkers(last.board, color)
     if not can_escape(last.board):
         kind = "mated"
     elif not attackers:
         kind = "moved_into_check"
     else:
-        captured = previous is not None and previous.capture_square in list(attackers)
-        kind = "check_seen" if captured or attackers & window_of(last.sense) else "check_unseen"
+        kind = "check_seen" if attackers & squares_shown(plies, moved[-1]) else "check_unseen"
     return Ending(str(seat.path), kind, moved[-1] // 2 + 1, material_lead(last.board, color))
 
 

@@ -8,7 +8,7 @@ import chess
 from reconchess.utilities import move_actions
 
 from matches.games.replay.players import Seat
-from matches.games.replay.plies import Ply, window_of
+from matches.games.replay.plies import Ply, squares_shown
 from matches.games.replay.positions import PAWNS_WORTH, after_request, checkers
 from matches.games.scout.senses import TURNS_PER_GAME
 
@@ -37,13 +37,12 @@ def _worth_at(board: chess.Board, square: int | None) -> int:
     return PAWNS_WORTH[piece] if piece else 0
 
 
-def _chances(ply: Ply, lost: int | None) -> Iterator[tuple[str, bool, bool]]:
+def _chances(ply: Ply, shown: chess.SquareSet) -> Iterator[tuple[str, bool, bool]]:
     """Each chance of the turn: its kind, whether it was missed, and whether the opposing piece had just shown itself.
 
     A king to take, and then a check, leave no time for the others.
     """
     board, color, after = ply.board, ply.board.turn, ply.board_after()
-    shown = window_of(ply.sense) | ([] if lost is None else [lost])
     if checkers(board, not color):
         yield "king_capture", after.king(not color) is not None, bool(shown & board.pieces(chess.KING, not color))
     elif attackers := checkers(board, color):
@@ -65,9 +64,8 @@ class Misses:
     def add(self, seat: Seat) -> None:
         plies = seat.game.plies[: 2 * TURNS_PER_GAME]
         for number in range(not seat.color, len(plies), 2):
-            previous = plies[number - 1].move if number else None
             if plies[number].move:
-                for kind, missed, shown in _chances(plies[number], previous.capture_square if previous else None):
+                for kind, missed, shown in _chances(plies[number], squares_shown(plies, number)):
                     self._counts[kind].update(turns=1, missed=missed, missed_in_sight=missed and shown)
 
     def figures(self) -> dict[str, Any]:

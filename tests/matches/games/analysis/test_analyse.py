@@ -155,6 +155,13 @@ def test_the_policy_is_a_tree_of_outcomes_with_its_challenger_and_its_count(game
     assert f"The policy: sense {policy['sense']}." in text and "The challenger may be up to" in text
 
 
+def test_on_a_known_board_the_policy_starts_with_the_move():
+    board = ["--fen", "7k/8/8/8/3n4/8/8/K7 w - -"]
+    found, text = json.loads(run(*board, "--json").stdout), run(*board).stdout
+    assert found["policy"]["sense"] is None
+    assert re.search(r"The policy:\n +Ka1-\w\d, value 0\.\d{3}\n", text)
+
+
 @pytest.mark.parametrize("learner", ["shared", "even", "ucb-t", "lucb-t"])
 @pytest.mark.parametrize("horizon", [1, 2, 3])
 def test_every_learners_policy_goes_no_deeper_than_the_horizon_and_past_one_turn(

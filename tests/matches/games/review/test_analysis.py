@@ -4,7 +4,7 @@ import chess
 import pytest
 
 from bot.settings import Settings
-from matches.games.replay.reading import GameFileError, read_any_game, read_game
+from matches.games.replay.reading import read_game
 from matches.games.review import analysis
 from matches.games.review.turning_points import falls, king_lost, shocks, underweighted
 from tests import scripted_games
@@ -87,11 +87,9 @@ def test_a_shock_is_a_fall_in_the_bots_own_value(recorded):
 
 
 def test_the_bots_own_observations_give_the_beliefs_that_the_history_gives(recorded, timed_out):
-    whole, own = (analysis.analyse(read_any_game(path), UNIFORM, 2000)["plies"] for path in (recorded, timed_out))
+    whole, own = (analysis.analyse(read_game(path), UNIFORM, 2000)["plies"] for path in (recorded, timed_out))
     assert own[::2] == [None] * 4
     for told, seen in zip(whole[1::2], own[1::2], strict=True):
         assert [seen[stage] for stage in ("before", "after")] == [
             told[stage] | {"truth": None} for stage in ("before", "after")
         ]
-    with pytest.raises(GameFileError, match="`review` opens it"):
-        read_game(timed_out)
