@@ -13,7 +13,8 @@ from bot.book.file import load_book
 from bot.settings import load_settings
 from matches.cli import main
 from matches.games.replay.reading import read_game
-from matches.training.network import chances, residual
+from matches.training.network import calibration as chances
+from matches.training.network import residual
 from matches.training.network.value_parts import PART_VERSION
 from matches.training.tuning.plan import read_plan
 from opponent_models.model_file import load_fit

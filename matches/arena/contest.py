@@ -115,7 +115,9 @@ def run_contest(
             for fixture, game in workers.run((fixture, game_job(fixture, contest)) for fixture in fixtures):
                 folder.save(fixture.number, game)
                 standings.add(fixture, game.result)
-                bar.set_postfix_str("; ".join(filter(None, [live_line(standings), standings.blame])), refresh=False)
+                bar.set_postfix_str(
+                    "; ".join(filter(None, [live_line(standings), standings.incident_text])), refresh=False
+                )
                 bar.update()
                 if is_decided(standings):
                     break

@@ -7,7 +7,7 @@ from matches.arena.results import ColorName, GameResult
 from matches.support.text import counted, printable
 
 
-class Mishaps(NamedTuple):
+class Incidents(NamedTuple):
     """Of one side."""
 
     forfeits: int = 0
@@ -19,15 +19,15 @@ class Mishaps(NamedTuple):
         return ", ".join(counted(number, noun) for number, noun in zip(self, nouns, strict=True) if number)
 
 
-def mishaps_in(result: GameResult, color: ColorName) -> Mishaps:
+def incidents_in(result: GameResult, color: ColorName) -> Incidents:
     conduct = getattr(result, color)
-    return Mishaps(int(bool(result.forfeit) and result.winner != color), conduct.errors, int(conduct.engine_died))
+    return Incidents(int(bool(result.forfeit) and result.winner != color), conduct.errors, int(conduct.engine_died))
 
 
-def summed(parts: Iterable[Iterable[int]]) -> Mishaps:
-    return Mishaps(*map(sum, zip(*parts, strict=True)))
+def summed(parts: Iterable[Iterable[int]]) -> Incidents:
+    return Incidents(*map(sum, zip(*parts, strict=True)))
 
 
-def blame(sides: Iterable[tuple[str, Mishaps]]) -> str:
+def incident_text(sides: Iterable[tuple[str, Incidents]]) -> str:
     """Such as "old had 2 forfeits; new had 1 logged error". Empty if nothing went wrong."""
-    return "; ".join(f"{printable(name)} had {mishaps}" for name, mishaps in sides if any(mishaps))
+    return "; ".join(f"{printable(name)} had {incidents}" for name, incidents in sides if any(incidents))

@@ -37,7 +37,7 @@ def match_line(standings: Standings, bounds: Bounds | None) -> str:
 
 def caveats(standings: Standings) -> list[str]:
     """Lines for the figures to stand beside, if anything went wrong in their games or a bot has changed since."""
-    lines = [f"These games were not clean: {standings.blame}"] if standings.blame else []
+    lines = [f"These games were not clean: {standings.incident_text}"] if standings.incident_text else []
     if names := ", ".join(map(printable, standings.other_versions)):
         lines.append(f"These stored games were played by another version of {names}. For today's, give another --out")
     return lines

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from matches.arena.incidents import Mishaps, blame
+from matches.arena.incidents import Incidents, incident_text
 from matches.arena.results import ColorName, Forfeit, GameResult
 from matches.arena.schedule import Fixture
 from matches.support.text import printable
@@ -52,8 +52,8 @@ class Tally:
         return self.totals["seconds"] / max(self.totals["turns"], 1)
 
     @property
-    def mishaps(self) -> Mishaps:
-        return Mishaps(len(self.forfeits), self.totals["errors"], self.totals["engine_died"])
+    def incidents(self) -> Incidents:
+        return Incidents(len(self.forfeits), self.totals["errors"], self.totals["engine_died"])
 
     def __str__(self) -> str:
         return "+{wins} ={draws} -{losses}".format(**self.outcomes)
@@ -80,8 +80,8 @@ class Standings:
         self._add_side(fixture, result, "black", fixture.black, fixture.white)
 
     @property
-    def blame(self) -> str:
-        return blame(zip(self.names, (tally.mishaps for tally in self.overall), strict=True))
+    def incident_text(self) -> str:
+        return incident_text(zip(self.names, (tally.incidents for tally in self.overall), strict=True))
 
     def _add_side(self, fixture: Fixture, result: GameResult, color: ColorName, side: int, opponent: int) -> None:
         self.overall[side].add(fixture, result, color)

@@ -54,7 +54,7 @@ def game_options(seconds: float, increment: float) -> Decorator:
     )
 
 
-venue_options = combined(
+executor_options = combined(
     click.option("--workers", type=click.IntRange(1, 1024), show_default="one a core", help="Jobs run at once."),
     click.option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler, not local processes."),
 )
@@ -66,7 +66,7 @@ contest_options = combined(
         help="Folder for the games. The same command resumes there.",
     ),
     force_option,
-    venue_options,
+    executor_options,
     game_options(seconds=900, increment=5),
     click.option("--adjudicate", is_flag=True, help="Stop a game once both bots agree on who will win it."),
 )

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from matches.commands._options import SIDES_HELP, plain_errors, venue_options
+from matches.commands._options import SIDES_HELP, executor_options, plain_errors
 from matches.support.outputs import claimed, force_option
 
 REPORT_VERSION = 1
@@ -15,7 +15,7 @@ LEARNERS = ("ucb-t", "lucb-t", "ucb-t-wide", "lucb-t-wide")
 MOST_OPTIONS = 6  # that the planner reports
 # By verdict.
 ADVICE = {
-    "unused": "Too few rollouts for the bot to follow any of it. Run it again with more --rollouts.",
+    "unused": "Too few episodes for the bot to follow any of it. Run it again with more --rollouts.",
     "unchecked": "It is not known to help. Before you play by it, run it again with --checks 200.",
     "helps": "To play by it, name it in the setting `book`.",
     "no gain": "Do not play by it yet. Run it again with more --rollouts and --checks, which extends it.",
@@ -33,20 +33,20 @@ def _verdict(figures: dict[str, Any]) -> str:
 
 
 def _report(figures: dict[str, Any], out: Path) -> str:
-    from matches.arena.incidents import Mishaps
+    from matches.arena.incidents import Incidents
 
     lines = [
-        f"{out} has had {figures['rollouts']} rollouts. Of its {figures['states']} states the bot follows"
+        f"{out} has had {figures['rollouts']} episodes. Of its {figures['states']} states the bot follows"
         f" {figures['followed']}."
     ]
-    for key, where in (("mishaps", "this run's learning"), ("check_mishaps", "the fresh rollouts")):
-        if any(mishaps := Mishaps(**figures.get(key, {}))):
-            lines.append(f"In {where} the opponent had {mishaps}. A forfeited rollout is left out.")
+    for key, where in (("mishaps", "this run's learning"), ("check_mishaps", "the fresh episodes")):
+        if any(incidents := Incidents(**figures.get(key, {}))):
+            lines.append(f"In {where} the opponent had {incidents}. A forfeited episode is left out.")
     if "value" in figures:
         (lower, upper), (least, most) = figures["bounds"], figures["gain_interval"]
         verdict = {"helps": "The book helps", "harms": "The book does harm"}.get(figures["verdict"], "No gain is shown")
         lines += [
-            f"In {figures['checks']} fresh rollouts its value is {figures['value']:.3f}, within"
+            f"In {figures['checks']} fresh episodes its value is {figures['value']:.3f}, within"
             f" [{lower:.3f}, {upper:.3f}] at 95%; the planner's alone is {figures['planner_value']:.3f}.",
             f"{verdict}: {figures['gain']:+.3f} [{least:+.3f}, {most:+.3f}].",
         ]
@@ -55,7 +55,12 @@ def _report(figures: dict[str, Any], out: Path) -> str:
 
 @click.command(epilog=f"{SIDES_HELP}\nor model:NAME, for any value of the setting opponent_model.")
 @click.option("--opponent", required=True, metavar="SIDE", help="Whom to learn against.")
-@click.option("--rollouts", type=click.IntRange(1, 10**9), default=3000, help="In all. A larger number extends a book.")
+@click.option(
+    "--rollouts",
+    type=click.IntRange(1, 10**9),
+    default=3000,
+    help="Episodes to learn from, in all. More extend a book.",
+)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The book's file.")
 @click.option("--turns", type=click.IntRange(1, 8), default=2, help="How many of our turns the book covers.")
 @click.option("--senses", type=click.IntRange(1, MOST_OPTIONS), default=2, help="Senses offered in each state.")
@@ -64,14 +69,14 @@ def _report(figures: dict[str, Any], out: Path) -> str:
     "--score",
     type=click.Choice(["evaluation", "play"]),
     default="evaluation",
-    help="Score a rollout by a search of the true board, or by playing the game out.",
+    help="Score an episode by a search of the true board, or by playing the game out.",
 )
 @click.option("--learner", type=click.Choice(LEARNERS), default="ucb-t-wide", help="Picks the policies to try.")
-@click.option("--batch", type=click.IntRange(1, 10_000), default=4, help="Rollouts for each policy; they run at once.")
-@click.option("--checks", type=click.IntRange(0, 10**6), default=200, help="Fresh rollouts that measure the book.")
-@click.option("--seed", default=0, help="Decides every rollout's seeds.")
+@click.option("--batch", type=click.IntRange(1, 10_000), default=4, help="Episodes for each policy; they run at once.")
+@click.option("--checks", type=click.IntRange(0, 10**6), default=200, help="Fresh episodes that measure the book.")
+@click.option("--seed", default=0, help="Decides every episode's seeds.")
 @force_option
-@venue_options
+@executor_options
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 def command(opponent: str, rollouts: int, out: Path, force: bool, as_json: bool, **options: Any) -> None:
     """Learn the first turns, for both colours, against one opponent.
@@ -84,9 +89,9 @@ def command(opponent: str, rollouts: int, out: Path, force: bool, as_json: bool,
         from matches.arena.sides import parse_side
         from matches.arena.workers.executor import Executor
         from matches.support.user_settings import user_settings
-        from matches.training.book.course import Course, check_policy, followed_policy, learn_book
         from matches.training.book.explorer import Shape
         from matches.training.book.growth import GrowingBook
+        from matches.training.book.learning import Setup, check_policy, followed_policy, learn_book
         from matches.training.book.preparation import BOOK, apart_from, book_to_extend, load_opponent_side
 
         settings, shape = user_settings(), Shape(*(options[name] for name in Shape._fields))
@@ -95,14 +100,14 @@ def command(opponent: str, rollouts: int, out: Path, force: bool, as_json: bool,
         out.parent.mkdir(parents=True, exist_ok=True)
         with claimed(out, BOOK, force) as output, Executor(options["workers"], options["scheduler"]).open() as workers:
             ours, theirs = (apart_from(output.path, side) for side in (parse_side("barreleye"), theirs))
-            course = Course(ours, theirs, shape, options["score"], options["seed"])
-            growing = GrowingBook(book_to_extend(out, course, settings, force), options["learner"])
-            mishaps = learn_book(course, workers, growing, rollouts, options["batch"], output)
+            setup = Setup(ours, theirs, shape, options["score"], options["seed"])
+            growing = GrowingBook(book_to_extend(out, setup, settings, force), options["learner"])
+            incidents = learn_book(setup, workers, growing, rollouts, options["batch"], output)
             book = growing.book()
             policy = followed_policy(book, settings.book_visits)
-            checked = check_policy(course, workers, policy, options["checks"]) if options["checks"] else {}
+            checked = check_policy(setup, workers, policy, options["checks"]) if options["checks"] else {}
     sizes = {"rollouts": book.rollouts, "states": len(book.states), "followed": len(policy)}
-    wrong = {"forfeited": mishaps.forfeits, "mishaps": mishaps._asdict()}
+    wrong = {"forfeited": incidents.forfeits, "mishaps": incidents._asdict()}
     figures = {"version": REPORT_VERSION, **sizes, **wrong, "learner_value": round(growing.value, 4), **checked}
     figures["verdict"] = _verdict(figures)
     click.echo(json.dumps(figures) if as_json else _report(figures, out))

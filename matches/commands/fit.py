@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from matches.commands._options import Number, plain_errors, venue_options
+from matches.commands._options import Number, executor_options, plain_errors
 from matches.support.outputs import Kind, claimed, force_option
 from matches.support.text import printable
 
@@ -75,7 +75,7 @@ def _seed(games: tuple[Path, ...], players: tuple[str, ...], folder: Path, as_js
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @force_option
-@venue_options
+@executor_options
 def command(
     games: tuple[Path, ...],
     out: Path,

@@ -64,8 +64,8 @@ def command(
         from matches.arena.contest import Contest
         from matches.arena.rehearsal import report
         from matches.arena.rehearsal.faults import Faults
+        from matches.arena.rehearsal.game import BOT
         from matches.arena.rehearsal.runner import rehearse
-        from matches.arena.rehearsal.table import BOT
         from matches.arena.results import Rules
         from matches.arena.schedule import pairings
         from matches.arena.sides import load_sides

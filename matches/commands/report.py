@@ -57,7 +57,7 @@ def command(
     from matches.games.replay.reading import GameFiles
     from matches.games.report.entries import entries_of, read_entries
     from matches.games.report.findings import Method, findings, lost_among
-    from matches.games.report.page import report_sheet
+    from matches.games.report.page import report_page
     from matches.games.report.review_pages import ReviewPages
     from matches.support.pages import as_page, as_text
     from matches.support.user_settings import user_settings
@@ -73,10 +73,10 @@ def command(
         pages = ReviewPages(output, [each.path for each in lost_among(entries)], force, change) if out else None
         method = Method(settings, max_boards, workers, pages, rise)
         figures = findings(entries, files.left_out, method)
-        sheet = report_sheet(figures)
-        click.echo(json.dumps(figures) if as_json else as_text(*sheet))
+        page = report_page(figures)
+        click.echo(json.dumps(figures) if as_json else as_text(*page))
         if pages:
-            pages.write_index(as_page(*sheet))
+            pages.write_index(as_page(*page))
     if out:
         click.echo(f"Wrote {out}", err=True)
     if files.unreadable:

@@ -10,7 +10,7 @@ from matches.commands._options import plain_errors
 from matches.support.extras import needing
 from matches.support.outputs import force_option
 
-STUDY_NAMES = ("checks", "stopping", "curves", "rbc")
+EXPERIMENT_NAMES = ("checks", "stopping", "curves", "rbc")
 
 
 @click.command()
@@ -24,8 +24,8 @@ STUDY_NAMES = ("checks", "stopping", "curves", "rbc")
 @click.option(
     "--only",
     multiple=True,
-    type=click.Choice(STUDY_NAMES),
-    help="Run just this study; may be repeated. checks: default options against known answers. "
+    type=click.Choice(EXPERIMENT_NAMES),
+    help="Run just this experiment; may be repeated. checks: default options against known answers. "
     "stopping: stopping times. curves: value gap and regret. rbc: positions from self-play.",
 )
 @force_option
@@ -34,17 +34,17 @@ def command(out: Path, quick: bool, only: tuple[str, ...], force: bool, as_json:
     """Run the paper's comparisons over many seeds, and draw them."""
     with needing("plots", "barreleye reproduce"):
         importlib.import_module("matplotlib")
-    from matches.experiments.reproduction import STUDIES, reproduce
+    from matches.experiments.reproduction import EXPERIMENTS, reproduce
 
-    studies = [name for name in STUDY_NAMES if name in only or not only]
-    if "checks" in studies and importlib.util.find_spec("pyspiel") is None:
+    experiments = [name for name in EXPERIMENT_NAMES if name in only or not only]
+    if "checks" in experiments and importlib.util.find_spec("pyspiel") is None:
         click.echo(
             "The speed check is left out. In Barreleye's folder, use uv run --extra openspiel, "
             "or run pip install '.[openspiel]'",
             err=True,
         )
-    jobs = [job for name in studies for job in STUDIES[name](quick)]
-    others = [STUDIES[name](quick) for name in STUDY_NAMES if name not in studies]
+    jobs = [job for name in experiments for job in EXPERIMENTS[name](quick)]
+    others = [EXPERIMENTS[name](quick) for name in EXPERIMENT_NAMES if name not in experiments]
     try:
         with plain_errors("Stopped. The same command resumes."):
             summary, *figures = map(str, reproduce(jobs, out, force, others))

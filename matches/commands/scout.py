@@ -25,7 +25,7 @@ def command(paths: tuple[Path, ...], player: str | None, out: Path | None, as_js
     is then 1.
     """
     from matches.games.replay.reading import GameFiles
-    from matches.games.scout.page import profile_sheet, roster_sheet
+    from matches.games.scout.page import profile_page, roster_page
     from matches.games.scout.profile import Scout
     from matches.support.pages import as_page, as_text
     from matches.support.user_settings import user_settings
@@ -36,10 +36,10 @@ def command(paths: tuple[Path, ...], player: str | None, out: Path | None, as_js
             files.spare(out)
             output = stack.enter_context(claimed(out, PAGE, force))
         figures = Scout(files).everyone() if player is None else Scout(files).profile(player, user_settings())
-        sheet = roster_sheet(figures) if player is None else profile_sheet(figures)
-        click.echo(json.dumps(figures) if as_json else as_text(*sheet))
+        page = roster_page(figures) if player is None else profile_page(figures)
+        click.echo(json.dumps(figures) if as_json else as_text(*page))
         if out:
-            output.write(as_page(*sheet))
+            output.write(as_page(*page))
             click.echo(f"Wrote {out}", err=True)
     if files.unreadable:
         raise SystemExit(1)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from matches.commands._options import plain_errors, venue_options
+from matches.commands._options import executor_options, plain_errors
 from matches.support.outputs import claimed, force_option
 
 CHESS_OPTIONS, VALUE_OPTIONS = ("positions", "depth", "epochs"), ("start", "labels", "games")
@@ -36,7 +36,7 @@ def _refuse_misfits(value: bool) -> None:
 @click.option("--labels", type=click.IntRange(0, 2_000_000), default=40_000, help="With --value: positions to label.")
 @click.option("--games", type=click.IntRange(0, 100_000), default=400, help="With --value: games to calibrate on.")
 @force_option
-@venue_options
+@executor_options
 def command(
     out: Path,
     positions: int,

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from matches.commands._options import MAX_GAMES, plain_errors, venue_options
+from matches.commands._options import MAX_GAMES, executor_options, plain_errors
 from matches.support.extras import needing
 from matches.support.outputs import force_option
 from matches.support.pages import Table, as_text
@@ -96,7 +96,7 @@ def _advice(found: dict[str, Any], out: Path) -> str:
 @click.option("--list", "list_all", is_flag=True, help="Print every parameter and mechanism, and play nothing.")
 @click.option("--seed", default=0, help="Decides every game's seeds and the values drawn.")
 @force_option
-@venue_options
+@executor_options
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 def command(
     budget: int,
@@ -124,20 +124,20 @@ def command(
         raise click.UsageError("--games confirms a winner, and --ablate has none. Give its games with --budget")
     with plain_errors("Stopped. The same command resumes the study."):
         with needing("tune", "barreleye tune"):
-            from matches.training.tuning.study import Order, read_study, run_study
+            from matches.training.tuning.study import Options, read_study, run_study
         from matches.arena.workers.executor import Executor
         from matches.support.user_settings import user_settings
-        from matches.training.tuning.page import study_sheet
+        from matches.training.tuning.page import study_page
         from matches.training.tuning.plan import read_plan
 
         if show:
             _refuse_beside("--show", {"show", "as_json"})
             found = read_study(show)
         elif out:
-            order = Order(out, budget, games, ablate, seed, force, Executor(workers, scheduler))
-            found = run_study(order, read_plan(plan_file), user_settings())
+            options = Options(out, budget, games, ablate, seed, force, Executor(workers, scheduler))
+            found = run_study(options, read_plan(plan_file), user_settings())
         else:
             raise click.UsageError("give --out, the folder for the study")
-    click.echo(json.dumps(found) if as_json else as_text(*study_sheet(found)))
+    click.echo(json.dumps(found) if as_json else as_text(*study_page(found)))
     if out:
         click.echo(f"\n{_advice(found, out)}", err=as_json)

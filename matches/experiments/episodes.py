@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bot.learners.episodic.driver import Choose, Driver
+from matches.experiments.learners import AnyLearner
 from matches.experiments.problem import Problem
-from matches.experiments.roster import AnyLearner
 from tree_builder.games.referee import View, check_offer
 from tree_builder.games.sampling import Sampler
 from tree_builder.mdp.tree import ROOT

@@ -1,4 +1,4 @@
-"""Draws the results of the studies."""
+"""Draws the results of the experiments."""
 
 import io
 from collections.abc import Callable, Sequence
@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
+from matches.experiments.learners import KNOWN_LEARNERS
 from matches.experiments.paper.jobs import Row
-from matches.experiments.roster import ROSTER
 
 GAME_TITLES = {
     "kuhn_poker": "Kuhn, 3 cards",
@@ -17,7 +17,7 @@ GAME_TITLES = {
     "leduc_poker": "Leduc",
     "rbt": "RBT",
 }
-TITLES = {name: entry.title for name, entry in ROSTER.items()} | {"shared": "The bot's own"}
+TITLES = {name: entry.title for name, entry in KNOWN_LEARNERS.items()} | {"shared": "The bot's own"}
 # A colour recurs only between learners that never share a figure.
 COLOURS = {
     name: colormaps["tab10"](place)

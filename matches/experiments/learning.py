@@ -12,10 +12,10 @@ import numpy as np
 
 from bot.learners.episodic.learner import DEFAULT_DELTA
 from matches.experiments.episodes import Compiled, Sampled
+from matches.experiments.learners import AnyLearner, make_learner
 from matches.experiments.measures import regret, value_gap
 from matches.experiments.policy import Observations, Policy
 from matches.experiments.problem import Problem, pose
-from matches.experiments.roster import AnyLearner, make_learner
 from tree_builder.games import Game
 from tree_builder.games.exact import policy_value
 from tree_builder.games.own_chance import seeded
@@ -89,13 +89,13 @@ def _run(
     options: dict[str, Any],
 ) -> Result:
     player = make_learner(learner, problem, generator, **options)
-    course = (Sampled if problem.environment is None else Compiled)(problem, player, generator)
+    episode_source = (Sampled if problem.environment is None else Compiled)(problem, player, generator)
     curves: list[Checkpoint] = []
     stretch = 1
     for checkpoint in _checkpoints(episodes or sys.maxsize):
         while player.episodes < checkpoint and not player.stopped:
             start, until = time.monotonic(), player.episodes + stretch
-            course.advance(min(until, checkpoint))
+            episode_source.advance(min(until, checkpoint))
             stretch *= 2 if until <= checkpoint and time.monotonic() - start < STRETCH_SECONDS else 1
             progress(player.episodes)
         if not curves or player.episodes > curves[-1].episodes:
@@ -105,7 +105,7 @@ def _run(
     tree, choices = player.recommendation()
     value = None if problem.environment is None else policy_value(problem.environment, tree, choices)
     figures = problem.optimal_value, value, curves[-1].mean_payoff, problem.exploitability
-    return Result(player.episodes, player.stopped, *figures, curves, Policy(tree, choices, course.views()))
+    return Result(player.episodes, player.stopped, *figures, curves, Policy(tree, choices, episode_source.views()))
 
 
 def _checkpoints(limit: int) -> Iterator[int]:

@@ -1,7 +1,7 @@
 """How well a learner has done so far, in the game's payoffs. The game must have been enumerated."""
 
+from matches.experiments.learners import AnyLearner
 from matches.experiments.problem import Problem
-from matches.experiments.roster import AnyLearner
 from tree_builder.games.exact import action_gaps, policy_value
 
 

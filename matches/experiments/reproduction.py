@@ -1,4 +1,4 @@
-"""Runs the studies into a folder, and draws and sums up their results."""
+"""Runs the experiments into a folder, and draws and sums up their results."""
 
 import contextlib
 import re
@@ -17,7 +17,7 @@ from matches.support.identity import PLAYING_PACKAGES, code_digest
 from matches.support.outputs import HTML_COMMENT, Kind, changing, claimed, locked, read_at_most
 from matches.support.progress import progress
 
-STUDIES = {"checks": check_jobs, "stopping": stopping_jobs, "curves": curve_jobs, "rbc": rbc_jobs}
+EXPERIMENTS = {"checks": check_jobs, "stopping": stopping_jobs, "curves": curve_jobs, "rbc": rbc_jobs}
 SUMMARY_FILE = "summary.md"
 LARGEST_OUTPUT_MB = 16
 
@@ -30,23 +30,26 @@ def _is_plot(path: Path) -> bool:
     return b"Software\0Matplotlib" in read_at_most(path, LARGEST_OUTPUT_MB)
 
 
+# The summary's name is stored in its last line, so it stays as earlier releases wrote it.
 SUMMARY, FIGURE = Kind("a summary of studies", _is_headed_tables, HTML_COMMENT), Kind("a figure", _is_plot)
 
 
 def reproduce(
-    jobs: Sequence[Job], folder: Path, force: bool = False, other_studies: Sequence[Sequence[Job]] = ()
+    jobs: Sequence[Job], folder: Path, force: bool = False, other_experiments: Sequence[Sequence[Job]] = ()
 ) -> list[Path]:
     """Runs the jobs whose results are not yet in `folder`. Returns the summary's path and the figures'.
 
-    These also show any of `other_studies` that is complete there. An earlier summary's other figures go with it.
+    These also show any of `other_experiments` that is complete there. An earlier summary's other figures go with it.
     """
     (runs := folder / "runs").mkdir(parents=True, exist_ok=True)
     rows: dict[str, list[Row]] = defaultdict(list)
     code = code_digest([*PLAYING_PACKAGES, "matches/experiments"])
     with contextlib.ExitStack() as stack:
         stack.enter_context(locked(runs / ".lock", f"another `barreleye reproduce` is running in {folder}"))
-        complete = [study for study in other_studies if all(stored_result(job, runs, code) for job in study)]
-        jobs = [*jobs, *(job for study in complete for job in study)]
+        complete = [
+            experiment for experiment in other_experiments if all(stored_result(job, runs, code) for job in experiment)
+        ]
+        jobs = [*jobs, *(job for experiment in complete for job in experiment)]
         names = {job.function.__name__ for job in jobs}
         kinds = {SUMMARY_FILE: SUMMARY} | {name: FIGURE for name, (job, _) in FIGURES.items() if job in names}
         outputs = {name: stack.enter_context(claimed(folder / name, kind, force)) for name, kind in kinds.items()}

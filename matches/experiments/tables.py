@@ -1,4 +1,4 @@
-"""Sums up the results of the studies as Markdown tables."""
+"""Sums up the results of the experiments as Markdown tables."""
 
 import numpy as np
 

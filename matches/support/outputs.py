@@ -188,7 +188,7 @@ def changing(folder: Path) -> Iterator[Change]:
     with _holding(Path(f"{hidden}.lock"), blocking=True):
         try:
             yield (change := Change(work))
-            work.throw()
+            work.commit()
             work.settle()
         finally:
             work.settle()  # after an error, or a Ctrl-C that came even while it was settling

@@ -49,7 +49,7 @@ class Switch:
             else:
                 new.write_bytes(content)
 
-    def throw(self) -> None:
+    def commit(self) -> None:
         """Makes the staged change. Call `settle` afterwards, whether or not this fails."""
         if not self._numbers:
             return
@@ -60,7 +60,7 @@ class Switch:
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(parent))
         (self._folder / "old").mkdir()
         if not self._prepare_links(parents):
-            return self._throw_without_links()
+            return self._commit_without_links()
         for path, number in self._numbers.items():
             with naming(path):
                 if path.exists():
@@ -72,7 +72,7 @@ class Switch:
         self._link(self._current, self._folder / "new")
 
     def settle(self) -> None:
-        """Turns each link into the file that it leads to, and clears up. It may follow a killed process's `throw`."""
+        """Turns each link into the file that it leads to, and clears up. It may follow a killed process's `commit`."""
         names = self._list.read_bytes().split(b"\0") if self._list.exists() else []
         for number, name in enumerate(names):
             path, content = Path(os.path.normpath(self._folder / os.fsdecode(name))), self._current / str(number)
@@ -109,7 +109,7 @@ class Switch:
             return False
         return True
 
-    def _throw_without_links(self) -> None:
+    def _commit_without_links(self) -> None:
         for path in reversed(self._numbers):
             path.unlink(missing_ok=True)
         for path, number in self._numbers.items():

@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 CLIENT_SLEEP_SECONDS = 0.5
 """How long `rc-connect` waits before it repeats a failed request or asks again whose turn it is."""
 MISSED_POLL_RATE = 0.1
-# Odd and prime, so that the mishaps fall on both colours and on every opponent.
-MISHAP_PERIOD = 11
-LATEST_MISHAP_TURN = 8
+# Odd and prime, so that the abandonments fall on both colours and on every opponent.
+ABANDONMENT_PERIOD = 11
+LATEST_ABANDONMENT_TURN = 8
 
 
-class Mishap(NamedTuple):
+class Abandonment(NamedTuple):
     """What the opponent does in place of one of its turns, counted from 0."""
 
     kind: Literal["resign", "stall"]
@@ -39,7 +39,9 @@ class Faults:
     def draw_missed_poll(self, generator: random.Random) -> bool:
         return "delay" in self.kinds and generator.random() < MISSED_POLL_RATE
 
-    def mishap(self, game_number: int, seed: int, turn_limit: int | None) -> Mishap | None:
-        turn = random.Random(seed).randrange(min(LATEST_MISHAP_TURN, turn_limit or LATEST_MISHAP_TURN))
-        mishap = {1: Mishap("resign", turn), 2: Mishap("stall", turn)}.get(game_number % MISHAP_PERIOD)
-        return mishap if mishap and mishap.kind in self.kinds else None
+    def abandonment(self, game_number: int, seed: int, turn_limit: int | None) -> Abandonment | None:
+        turn = random.Random(seed).randrange(min(LATEST_ABANDONMENT_TURN, turn_limit or LATEST_ABANDONMENT_TURN))
+        abandonment = {1: Abandonment("resign", turn), 2: Abandonment("stall", turn)}.get(
+            game_number % ABANDONMENT_PERIOD
+        )
+        return abandonment if abandonment and abandonment.kind in self.kinds else None

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from matches.arena.rehearsal.game import BOT
 from matches.arena.rehearsal.runner import Rehearsal
-from matches.arena.rehearsal.table import BOT
 from matches.arena.report import REPORT_VERSION, caveats, forfeit_lines
 from matches.support.text import aligned, printable
 

@@ -16,9 +16,9 @@ from matches.arena.folder import CLIENT_LOG, REHEARSAL_RECORDS, MatchFolder, cla
 from matches.arena.hosts import borrowed_host, close_hosts
 from matches.arena.rehearsal.client import Client
 from matches.arena.rehearsal.faults import Faults
+from matches.arena.rehearsal.game import BOT, LadderGame, play_ladder_game
 from matches.arena.rehearsal.records import recording_into
 from matches.arena.rehearsal.server import Ladder
-from matches.arena.rehearsal.table import BOT, LadderGame, play_ladder_game
 from matches.arena.schedule import Fixture, plan_game, schedule
 from matches.arena.tally import Standings
 from matches.support.progress import progress_bar
@@ -48,8 +48,8 @@ class Rehearsal:
     def add(self, game: LadderGame) -> None:
         self.standings.add(game.fixture, game.played.result)
         self.least_seconds_left = min(self.least_seconds_left, game.least_seconds_left)
-        if game.mishap:
-            self.injected[game.mishap] += 1
+        if game.abandonment:
+            self.injected[game.abandonment] += 1
 
 
 def _load_opponents(contest: Contest, fixtures: list[Fixture]) -> None:

@@ -18,7 +18,7 @@ import distributed
 from distributed.client import FutureCancelledError, FuturesCancelledError
 
 from matches.arena.workers.jobs import Job, Key
-from matches.arena.workers.payloads import Parcel, pack
+from matches.arena.workers.payloads import Payload, pack
 from matches.arena.workers.remote import end_run, installed_version, run_job
 from matches.support.progress import say
 from tree_builder.files import replacing
@@ -28,10 +28,10 @@ CONNECT_SECONDS, FETCH_SECONDS, POLL_SECONDS = 10, 20, 0.5
 MOST_LOSSES = 5
 
 
-class Order(NamedTuple):
+class Task(NamedTuple):
     key: Any
     job: Job
-    parcels: list[Parcel]
+    payloads: list[Payload]
     losses: int = 0
 
 
@@ -42,7 +42,7 @@ class ClusterWorkers:
         self._threads: dict[str, int] = {}  # of the workers that are accepted and present
         self._refused: set[str] = set()
         self._waiting_announced = False
-        self.take_roll()
+        self.refresh_workers()
         if self._refused and not self._threads:
             raise click.ClickException("no worker has this version of Barreleye; install it there and restart them")
 
@@ -51,7 +51,7 @@ class ClusterWorkers:
         threads = sum(self._threads.values())
         return min(threads, self._limit or threads)
 
-    def take_roll(self) -> None:
+    def refresh_workers(self) -> None:
         present = self._client.nthreads()
         for address in present.keys() - self._threads.keys() - self._refused:
             try:
@@ -71,30 +71,30 @@ class ClusterWorkers:
         self._waiting_announced = not self._threads
 
     def run(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Any]]:
-        fresh = (Order(key, job, [pack(side) for side in job.sides]) for key, job in jobs)
-        again: deque[Order] = deque()
-        running: dict[distributed.Future, tuple[Order, str]] = {}
+        fresh = (Task(key, job, [pack(side) for side in job.sides]) for key, job in jobs)
+        again: deque[Task] = deque()
+        running: dict[distributed.Future, tuple[Task, str]] = {}
         exhausted = False
         while True:
-            self.take_roll()
+            self.refresh_workers()
             for future, (_, address) in list(running.items()):
                 if address not in self._threads or future.status == "cancelled":
                     again.append(self._lost(future, *running.pop(future)))
             for address in self._free_threads(Counter(address for _, address in running.values())):
-                if next_order := again.popleft() if again else next(fresh, None):
-                    running[self._submit(next_order, address)] = next_order, address
-                exhausted |= not next_order
+                if next_task := again.popleft() if again else next(fresh, None):
+                    running[self._submit(next_task, address)] = next_task, address
+                exhausted |= not next_task
             if exhausted and not running and not again:
                 return
             for future in _finished(list(running)):
-                order, address = running.pop(future)
+                task, address = running.pop(future)
                 try:
                     delivery = future.result(FETCH_SECONDS)
                 except (TimeoutError, FutureCancelledError, distributed.KilledWorker):
-                    again.append(self._lost(future, order, address))
+                    again.append(self._lost(future, task, address))
                     continue
-                _save_records(order.parcels, delivery.records)
-                yield order.key, delivery.result
+                _save_records(task.payloads, delivery.records)
+                yield task.key, delivery.result
 
     def close(self) -> None:
         with contextlib.suppress(Exception):  # The scheduler may be gone, and that error is the one to report.
@@ -106,17 +106,17 @@ class ClusterWorkers:
         free = [(used, address) for address, count in self._threads.items() for used in range(busy[address], count)]
         return [address for _, address in sorted(free)][: self._limit and self._limit - busy.total()]
 
-    def _submit(self, order: Order, address: str) -> distributed.Future:
+    def _submit(self, task: Task, address: str) -> distributed.Future:
         # As bytes, which neither Dask nor the scheduler looks into. They are sent, never stored.
-        call = pickle.dumps((order.job.function, order.job.argument, order.parcels))
+        call = pickle.dumps((task.job.function, task.job.argument, task.payloads))
         return self._client.submit(run_job, self._run, call, key=f"barreleye-{uuid.uuid4().hex}", workers=[address])
 
-    def _lost(self, future: distributed.Future, order: Order, address: str) -> Order:
+    def _lost(self, future: distributed.Future, task: Task, address: str) -> Task:
         future.cancel()
-        if order.losses + 1 == MOST_LOSSES:
+        if task.losses + 1 == MOST_LOSSES:
             raise click.ClickException(f"{MOST_LOSSES} workers were lost on one job; are they short of memory?")
         say(f"Lost the worker {address}; its job will be run again")
-        return order._replace(losses=order.losses + 1)
+        return task._replace(losses=task.losses + 1)
 
 
 def _finished(futures: list[distributed.Future]) -> list[distributed.Future]:
@@ -128,10 +128,10 @@ def _finished(futures: list[distributed.Future]) -> list[distributed.Future]:
     return [future for future in futures if future.done()]
 
 
-def _save_records(parcels: list[Parcel], records: list[dict[str, bytes]]) -> None:
-    for parcel, files in zip(parcels, records, strict=True):
+def _save_records(payloads: list[Payload], records: list[dict[str, bytes]]) -> None:
+    for payload, files in zip(payloads, records, strict=True):
         for path, content in files.items():
-            folder, name = parcel.record_dirs.get(Path(path).parent.name, Path()), Path(path).name
+            folder, name = payload.record_dirs.get(Path(path).parent.name, Path()), Path(path).name
             try:
                 folder.mkdir(parents=True, exist_ok=True)
                 with replacing(folder / name) as file:

@@ -18,11 +18,11 @@ from tree_builder.files import replacing
 Files = dict[str, bytes]  # by relative path
 
 SETTINGS_FILE, FIT_FILE, RECORDS_FOLDER = "settings.toml", "fit.npz", "records"
-LARGEST_PARCEL_MB = 100
+LARGEST_PAYLOAD_MB = 100
 _unpacking = threading.Lock()
 
 
-class Parcel(NamedTuple):
+class Payload(NamedTuple):
     side: Side
     source: str  # a built-in name, a module, or a path within `code`
     code: Files
@@ -67,7 +67,7 @@ def _pack_settings(path: str | None) -> tuple[Files, dict[str, Path]]:
     return files | {SETTINGS_FILE: as_toml(values).encode()}, record_dirs
 
 
-def pack(side: Side) -> Parcel:
+def pack(side: Side) -> Payload:
     built_in = next((name for name, source in BUILT_IN.items() if source == side.source), None)
     source, code, module_digest = built_in or side.source, {}, None
     if not built_in and Path(side.source).is_absolute():
@@ -81,9 +81,9 @@ def pack(side: Side) -> Parcel:
         game_settings = {}
     fit = {FIT_FILE: Path(path).read_bytes()} if (path := dict(side.environment).get(FIT_VARIABLE)) else {}
     size = sum(len(content) for files in (code, settings, game_settings, fit) for content in files.values())
-    if size > LARGEST_PARCEL_MB * 2**20:
-        raise SideError(f"the files of {side.name} are over the {LARGEST_PARCEL_MB} MB that a worker is sent")
-    return Parcel(side, source, code, module_digest, settings, game_settings, fit, record_dirs)
+    if size > LARGEST_PAYLOAD_MB * 2**20:
+        raise SideError(f"the files of {side.name} are over the {LARGEST_PAYLOAD_MB} MB that a worker is sent")
+    return Payload(side, source, code, module_digest, settings, game_settings, fit, record_dirs)
 
 
 def _written(files: Files, parent: Path) -> Path:
@@ -98,19 +98,19 @@ def _written(files: Files, parent: Path) -> Path:
     return folder
 
 
-def unpack(parcel: Parcel, run_folder: Path, job_folder: Path) -> Side:
+def unpack(payload: Payload, run_folder: Path, job_folder: Path) -> Side:
     """The side as this machine runs it. Its decision records will lie somewhere under `job_folder`."""
-    source = BUILT_IN.get(parcel.source, parcel.source)
-    if parcel.code:
-        source = str(_written(parcel.code, run_folder) / parcel.source)
-    elif parcel.module_digest and parcel.module_digest != file_digest(module_file(source)):
+    source = BUILT_IN.get(payload.source, payload.source)
+    if payload.code:
+        source = str(_written(payload.code, run_folder) / payload.source)
+    elif payload.module_digest and payload.module_digest != file_digest(module_file(source)):
         raise SideError(f"a worker lacks the module {source}, or has a different version of it")
-    settings = _written(parcel.settings, run_folder) / SETTINGS_FILE if parcel.settings else None
+    settings = _written(payload.settings, run_folder) / SETTINGS_FILE if payload.settings else None
     # The empty value hides whatever the worker itself was started with.
     environment = {SETTINGS_VARIABLE: ""} | environment_for(source, settings)
-    if parcel.fit:
-        environment[FIT_VARIABLE] = str(_written(parcel.fit, run_folder) / FIT_FILE)
-    game_settings = str(_written(parcel.game_settings, job_folder) / SETTINGS_FILE) if parcel.game_settings else None
+    if payload.fit:
+        environment[FIT_VARIABLE] = str(_written(payload.fit, run_folder) / FIT_FILE)
+    game_settings = str(_written(payload.game_settings, job_folder) / SETTINGS_FILE) if payload.game_settings else None
     return dataclasses.replace(
-        parcel.side, source=source, environment=tuple(environment.items()), game_settings=game_settings
+        payload.side, source=source, environment=tuple(environment.items()), game_settings=game_settings
     )

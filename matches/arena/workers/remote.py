@@ -31,17 +31,17 @@ def installed_version() -> str:
 
 class Delivery(NamedTuple):
     result: Any
-    records: list[Files]  # for each parcel, the decision records that its side wrote, each under its folder
+    records: list[Files]  # for each payload, the decision records that its side wrote, each under its folder
 
 
 def run_job(run: str, call: bytes) -> Delivery:
-    """`call` holds a job's function, its argument and a parcel for each side."""
-    function, argument, parcels = pickle.loads(call)
+    """`call` holds a job's function, its argument and a payload for each side."""
+    function, argument, payloads = pickle.loads(call)
     run_folder = Path(distributed.get_worker().local_directory, run)
     run_folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=run_folder, ignore_cleanup_errors=True) as scratch:
-        folders = [Path(scratch, str(number)) for number in range(len(parcels))]
-        sides = [unpack(parcel, run_folder, folder) for parcel, folder in zip(parcels, folders, strict=True)]
+        folders = [Path(scratch, str(number)) for number in range(len(payloads))]
+        sides = [unpack(payload, run_folder, folder) for payload, folder in zip(payloads, folders, strict=True)]
         marked = [dataclasses.replace(side, environment=(*side.environment, (RUN_VARIABLE, run))) for side in sides]
         result = function(argument, *marked)
         records = (folder.glob(f"*/{RECORDS_FOLDER}-*/*.json") for folder in folders)

@@ -26,9 +26,9 @@ SHORTEST_SECONDS, LONGEST_SECONDS = 1, 7  # as real games at 200 rollouts a turn
 GAMES_A_WORKER = 25
 
 
-def _sleep(order: tuple[GamePlan, Path], *_: Side) -> PlayedGame:
+def _sleep(task: tuple[GamePlan, Path], *_: Side) -> PlayedGame:
     """Notes on disk that it has ended, so that the count of finished games does not rest on the tuner."""
-    plan, log = order
+    plan, log = task
     chance, started = random.Random(plan.white_seed), time.time()
     time.sleep(seconds := chance.uniform(SHORTEST_SECONDS, LONGEST_SECONDS))
     with log.open("a") as file:

@@ -30,7 +30,7 @@ def uncertain_positions(settings: Settings, first_seed: int = 0) -> Iterator[Par
         yield from itertools.islice(turns, 1, 1 + POSITIONS_PER_GAME * TURNS_APART, TURNS_APART)
 
 
-class SolvedTurn:
+class ExactTurn:
     """A one-turn tree without known rewards, and the deep value of every cell: a plain search of DEEP_DEPTH."""
 
     def __init__(self, parts: Parts, settings: Settings) -> None:
@@ -60,5 +60,5 @@ class SolvedTurn:
 def learner_losses(settings: Settings, positions: int, budgets: Sequence[int] = BUDGETS) -> Iterator[list[float]]:
     """For each position, the loss at each budget of deep evaluations."""
     for parts in itertools.islice(uncertain_positions(settings), positions):
-        solved = SolvedTurn(parts, settings)
+        solved = ExactTurn(parts, settings)
         yield [solved.learner_loss(settings, budget) for budget in budgets]

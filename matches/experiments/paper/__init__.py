@@ -1,1 +1,1 @@
-"""What `barreleye reproduce` runs. A study is a list of jobs, and a job returns plain JSON."""
+"""What `barreleye reproduce` runs. An experiment is a list of jobs, and a job returns plain JSON."""

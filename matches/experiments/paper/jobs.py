@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bot.learners.episodic.learner import DEFAULT_DELTA
+from matches.experiments.learners import KNOWN_LEARNERS, AnyLearner, make_learner
 from matches.experiments.problem import Problem
-from matches.experiments.roster import ROSTER, AnyLearner, make_learner
 
 # Every learner is tuned over these multiples of its default constant, on seeds that no figure uses.
 TUNING_FACTORS = (1 / 9, 1 / 3, 1, 3, 9)
@@ -66,4 +66,4 @@ def tuned_constant(learner: str, cost: Callable[[float], Any]) -> float | None:
     if learner == "random":
         return None
     factors = sorted(TUNING_FACTORS, key=lambda factor: abs(np.log(factor)))
-    return min((factor * ROSTER[learner].constant for factor in factors), key=cost)
+    return min((factor * KNOWN_LEARNERS[learner].constant for factor in factors), key=cost)

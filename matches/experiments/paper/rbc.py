@@ -9,9 +9,9 @@ from bot.learners.episodic.driver import Driver
 from bot.learners.episodic.learner import DEFAULT_DELTA, VARIANTS
 from bot.settings import Settings
 from matches.experiments.baselines.stepwise import StepwiseLearner
-from matches.experiments.benchmarks.regret import SolvedTurn, uncertain_positions
+from matches.experiments.benchmarks.regret import ExactTurn, uncertain_positions
+from matches.experiments.learners import KNOWN_LEARNERS
 from matches.experiments.paper.jobs import Job, Row, tuned_constant
-from matches.experiments.roster import ROSTER
 from tree_builder.games.best_response import optimal_value
 from tree_builder.games.exact import policy_value
 from tree_builder.games.graph import CHANCE, END, Environment, Graph, new_nodes, seat_environment
@@ -32,12 +32,12 @@ def rbc_position(game: int) -> Row:
     """
     settings = Settings()
     [parts] = itertools.islice(uncertain_positions(settings, first_seed=10 * game), 1)
-    solved = SolvedTurn(parts, settings)
+    solved = ExactTurn(parts, settings)
     environment = turn_environment(solved, np.random.default_rng(game))
     optimum = optimal_value(environment)
 
     def losses(name: str, constant: float | None, seed: int) -> list[float]:
-        generator, constant = np.random.default_rng(seed), constant or ROSTER[name].constant
+        generator, constant = np.random.default_rng(seed), constant or KNOWN_LEARNERS[name].constant
         learner: Driver = (
             Learner(name, (0, 1), constant=constant)
             if name in VARIANTS
@@ -57,7 +57,7 @@ def rbc_position(game: int) -> Row:
     return {"boards": len(solved.sample.boards), "checkpoints": EVALUATIONS, "losses": runs}
 
 
-def turn_environment(solved: SolvedTurn, generator: np.random.Generator) -> Environment:
+def turn_environment(solved: ExactTurn, generator: np.random.Generator) -> Environment:
     """The turn as a game: chance draws a board, we sense and move, and the payoff is that cell's deep value.
 
     Nodes run: the draw, a sense node per board, a move node per sense and board, and an ending per cell.

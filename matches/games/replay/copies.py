@@ -73,12 +73,12 @@ def _is_beginning(file: Fingerprint, game: Files) -> bool:
     """Whether a record without a history is that game's: a record copied during play, or one whose bot was stopped."""
     assert file.recording
     color, _, timings = file.recording
-    trail, whole = file.trails[color], game[0].trails[color]
-    if trail is None or whole is None or not whole.startswith(trail):
+    hashes, whole = file.turn_hashes[color], game[0].turn_hashes[color]
+    if hashes is None or whole is None or not whole.startswith(hashes):
         return False
     if own := next((each.recording for each in game if each.recording and each.recording.color == color), None):
         return bool(timings) and own.timings.startswith(timings)
-    return len(whole) - len(trail) <= STEP_BYTES
+    return len(whole) - len(hashes) <= STEP_BYTES
 
 
 def games_among(files: Iterable[Fingerprint]) -> list[Files]:

@@ -47,7 +47,7 @@ class Fingerprint(NamedTuple):
     course: bytes  # a digest of the starting board, the senses, the moves and the ending; empty without a history
     # These two are indexed by colour.
     names: tuple[str | None, ...]
-    trails: tuple[bytes | None, ...]  # a step for each turn that the side finished; None if those are not known
+    turn_hashes: tuple[bytes | None, ...]  # a step for each turn that the side finished; None if those are not known
     recording: Recording | None
     mark: Hashable  # what else tells it from a game that went the same way
 
@@ -99,9 +99,9 @@ def _course(history: History) -> bytes:
 
 def _of_one_side(source: GameFile, game: OneSidedGame) -> Fingerprint:
     recording, turns = _recording(game.record), game.side.turns if game.side else []
-    trail = _steps((turn.sense, turn.move.taken) for turn in turns if turn.move) if game.side else None
-    trails = (None, trail) if recording.color else (trail, None)
-    return Fingerprint(source, Kind.ONE_SIDED, b"", (None, None), trails, recording, (recording, trail))
+    hashes = _steps((turn.sense, turn.move.taken) for turn in turns if turn.move) if game.side else None
+    turn_hashes = (None, hashes) if recording.color else (hashes, None)
+    return Fingerprint(source, Kind.ONE_SIDED, b"", (None, None), turn_hashes, recording, (recording, hashes))
 
 
 def fingerprint(source: GameFile) -> Fingerprint:

@@ -13,7 +13,7 @@ from matches.arena.workers.local import local_workers, usable_cores
 from matches.games.replay.players import spellings
 from matches.games.replay.scores import Score
 from matches.games.report.entries import Entry, pairs_of
-from matches.games.report.losses import Account, Loss, account_of
+from matches.games.report.losses import Loss, LossReport, report_on
 from matches.games.report.played import PlayedSettings
 from matches.games.report.review_pages import ReviewPages
 from matches.games.report.rise import rise
@@ -39,18 +39,18 @@ def _losses(lost: Sequence[Entry], method: Method) -> Iterator[tuple[int, Loss]]
         yield place, Loss(game, entry.color, entry.forfeit, played, method.max_boards, bool(method.pages))
 
 
-def _accounts(losses: Iterable[tuple[int, Loss]], workers: int) -> Generator[tuple[int, Account], None, None]:
+def _reports(losses: Iterable[tuple[int, Loss]], workers: int) -> Generator[tuple[int, LossReport], None, None]:
     if workers <= 1:
-        yield from ((place, account_of(loss)) for place, loss in losses)
+        yield from ((place, report_on(loss)) for place, loss in losses)
     else:
         with local_workers(workers) as pool:
-            yield from pool.run((place, Job(account_of, loss)) for place, loss in losses)
+            yield from pool.run((place, Job(report_on, loss)) for place, loss in losses)
 
 
 def _lost_games(lost: Sequence[Entry], method: Method) -> list[dict[str, Any]]:
     rows, workers = {}, method.workers or min(usable_cores(), len(lost) // LOSSES_PER_WORKER)
-    with contextlib.closing(_accounts(_losses(lost, method), workers)) as accounts:
-        for place, (row, page) in progress(accounts, "Losses", total=len(lost), unit=" games", delay=1):
+    with contextlib.closing(_reports(_losses(lost, method), workers)) as reports:
+        for place, (row, page) in progress(reports, "Losses", total=len(lost), unit=" games", delay=1):
             entry = lost[place]
             game = {"game": str(entry.path), "color": chess.COLOR_NAMES[entry.color], "opponent": entry.opponent}
             review = method.pages.write(entry.path, page) if method.pages and page else None

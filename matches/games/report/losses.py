@@ -29,7 +29,7 @@ class Loss(NamedTuple):
     with_page: bool
 
 
-class Account(NamedTuple):
+class LossReport(NamedTuple):
     row: dict[str, Any]
     page: str | None
 
@@ -114,6 +114,6 @@ def _page(loss: Loss) -> str | None:
     return None
 
 
-def account_of(loss: Loss) -> Account:
+def report_on(loss: Loss) -> LossReport:
     used = {"settings": loss.played.origin, "opponent_model": loss.played.settings.opponent_model}
-    return Account(_row(loss) | used, _page(loss) if loss.with_page else None)
+    return LossReport(_row(loss) | used, _page(loss) if loss.with_page else None)

@@ -62,7 +62,7 @@ def _row(name: str, loss: dict[str, Any]) -> list[object]:
     return [game, loss["color"].title(), loss["opponent"] or "-", loss["turn"], loss["cause"], loss["detail"]]
 
 
-def report_sheet(figures: dict[str, Any]) -> tuple[str, list[Block]]:
+def report_page(figures: dict[str, Any]) -> tuple[str, list[Block]]:
     blocks: list[Block] = ["; ".join([score_text(figures), *_caveats(figures)])]
     if figures["rise"]:
         blocks.append(_rise_text(figures["rise"]))

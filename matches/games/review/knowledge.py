@@ -24,7 +24,7 @@ class Snapshot(TypedDict):
     entropy: float  # bits
     complete: bool  # no board has ever been dropped
     truth: float | None  # the true board's weight; 0 if it is not held, and None if it is unknown
-    heaviest: float  # the likeliest board's weight
+    top_weight: float  # the likeliest board's weight
     heat: list[int]  # of the opposing pieces: pairs of 64 * piece type + square, and its chance in thousandths
 
 
@@ -47,7 +47,7 @@ def _snapshot(candidates: Candidates, complete: bool, truth: chess.Board | None,
         entropy=_rounded(entropy(weights)),
         complete=complete,
         truth=None if truth is None else _rounded(weight_of(truth, candidates)),
-        heaviest=_rounded(weights.max()),
+        top_weight=_rounded(weights.max()),
         heat=np.column_stack([places, thousandths[places]]).ravel().tolist(),
     )
 

@@ -39,7 +39,7 @@ def underweighted(sensed: Sequence[Snapshot]) -> list[TurningPoint]:
     points = []
     for ply, snapshot in enumerate(sensed):
         if snapshot["truth"] or ply < 2 or sensed[ply - 2]["truth"]:
-            size = snapshot["heaviest"] / snapshot["truth"] if snapshot["truth"] else math.inf
+            size = snapshot["top_weight"] / snapshot["truth"] if snapshot["truth"] else math.inf
             points.append(TurningPoint(kind="underweighted", ply=ply, size=size))
     return _largest(points, LEAST_RATIO)
 

@@ -25,7 +25,7 @@ def _left_out(figures: dict[str, Any]) -> Iterator[Block]:
         yield "Left out: " + ", ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
-def roster_sheet(figures: dict[str, Any]) -> tuple[str, list[Block]]:
+def roster_page(figures: dict[str, Any]) -> tuple[str, list[Block]]:
     rows = [[player["name"] or UNNAMED, *(player[key] for key in RESULTS)] for player in figures["players"]]
     blocks = [*_left_out(figures), Table(["Player", *RESULT_HEADS], rows), "Name one with --player to see its habits."]
     return f"{counted(len(rows), 'player')} in {counted(figures['games'], 'game')}", blocks
@@ -123,7 +123,7 @@ def _learned(learned: dict[str, Any] | None) -> Iterator[Block]:
             ).format(kind, **learned[kind])
 
 
-def profile_sheet(figures: dict[str, Any]) -> tuple[str, list[Block]]:
+def profile_page(figures: dict[str, Any]) -> tuple[str, list[Block]]:
     return f"{figures['player'] or UNNAMED} in {counted(figures['games'], 'game')}", [
         score_text(figures),
         *_left_out(figures),

@@ -1,4 +1,4 @@
-"""One rollout: the first turns of a real game, refereed as in a match, and a score for how they went."""
+"""One episode: the first turns of a real game, refereed as in a match, and a score for how they went."""
 
 import contextlib
 from typing import Literal, NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 from bot.settings import Settings, load_settings
 from matches.arena.game import DEAD_ENGINE_NOTICE, GamePlan, Referee
 from matches.arena.hosts import Side
-from matches.arena.incidents import Mishaps
+from matches.arena.incidents import Incidents
 from matches.arena.results import Rules
 from matches.arena.schedule import derived_seed
 from matches.arena.seat import Fault, Seat, seated
@@ -28,7 +28,7 @@ LONGEST_GAME = 150  # turns; then a draw
 Scoring = Literal["evaluation", "play"]
 
 
-class Order(NamedTuple):
+class Task(NamedTuple):
     policy: dict[str, str]  # the action, by state
     shape: Shape
     scoring: Scoring
@@ -37,18 +37,18 @@ class Order(NamedTuple):
     seed: int
 
 
-class Rollout(NamedTuple):
+class Episode(NamedTuple):
     steps: list[Step]
     score: float  # in [0, 1]
     failure: str | None = None  # if a side forfeited, which teaches nothing
-    mishaps: Mishaps = Mishaps()  # the opponent's
+    incidents: Incidents = Incidents()  # the opponent's
 
 
 def _settings_of(side: Side) -> Settings:
     return load_settings(side.settings_path) if side.settings_path else Settings()
 
 
-def rollout_settings(settings: Settings, seed: int | None = None) -> Settings:
+def episode_settings(settings: Settings, seed: int | None = None) -> Settings:
     """The user's settings on a work budget, without a book, a record, or a fallback to hide an error."""
     unused = {"book", "book_visits", "record_dir", "rivals_dir", "log_level", "ponder", "seconds_per_turn"}
     budget = {"rollouts_per_turn": settings.rollouts_per_turn or ROLLOUTS_PER_TURN}
@@ -63,29 +63,29 @@ def _evaluation(explorer: Explorer, board: chess.Board) -> float:
     return float(to_values(scores, evaluator.value_scale)[0]) if len(scores) else 0.5
 
 
-def play_rollout(order: Order, ours: Side, theirs: Side) -> Rollout:
+def play_episode(task: Task, ours: Side, theirs: Side) -> Episode:
     """A side whose name starts with MODEL_PREFIX stands for the opponent model in its settings."""
-    our_seed, their_seed = derived_seed(order.seed, 0), derived_seed(order.seed, 1)
-    explorer = Explorer(rollout_settings(_settings_of(ours), our_seed), order.policy, order.shape, order.learning)
+    our_seed, their_seed = derived_seed(task.seed, 0), derived_seed(task.seed, 1)
+    explorer = Explorer(episode_settings(_settings_of(ours), our_seed), task.policy, task.shape, task.learning)
     with contextlib.ExitStack() as stack:
         opponent: Seat
         if theirs.name.startswith(MODEL_PREFIX):
             opponent = LocalSeat(ModelPlayer(_settings_of(theirs), lambda: arbiter.board, their_seed))
         else:
             opponent = stack.enter_context(seated(theirs, their_seed))
-        step = 1 if order.color else -1
+        step = 1 if task.color else -1
         (white, black), seats = (ours, theirs)[::step], (LocalSeat(explorer), opponent)[::step]
         referee = Referee(GamePlan(white, black, 0, 0, Rules(turn_limit=LONGEST_GAME)), *seats)
-        arbiter, plies = referee.arbiter, 2 * order.shape.turns + (order.color == chess.BLACK)
+        arbiter, plies = referee.arbiter, 2 * task.shape.turns + (task.color == chess.BLACK)
         try:
             referee.start()
-            while not arbiter.is_over() and (plies > 0 or order.scoring == "play"):
+            while not arbiter.is_over() and (plies > 0 or task.scoring == "play"):
                 referee.turn()
                 plies -= 1
         except Fault as fault:
-            return Rollout([], 0.0, fault.detail.strip(), Mishaps(forfeits=1))
-    mishaps = Mishaps(0, opponent.errors, int(DEAD_ENGINE_NOTICE in opponent.log))
+            return Episode([], 0.0, fault.detail.strip(), Incidents(forfeits=1))
+    incidents = Incidents(0, opponent.errors, int(DEAD_ENGINE_NOTICE in opponent.log))
     if not arbiter.is_over():
-        return Rollout(explorer.steps, _evaluation(explorer, arbiter.board), None, mishaps)
+        return Episode(explorer.steps, _evaluation(explorer, arbiter.board), None, incidents)
     winner = arbiter.get_winner_color()
-    return Rollout(explorer.steps, 0.5 if winner is None else float(winner == order.color), None, mishaps)
+    return Episode(explorer.steps, 0.5 if winner is None else float(winner == task.color), None, incidents)

@@ -1,4 +1,4 @@
-"""Barreleye as it plays a rollout: by a given policy through the first turns, noting the states that it meets."""
+"""Barreleye as it plays an episode: by a given policy through the first turns, noting the states that it meets."""
 
 import zlib
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from bot.settings import Settings
 from tree_builder.evaluation.evaluator import Evaluator
 
 # An opponent's table does not undo these.
-SET_BY_THE_ROLLOUT = {"book", "record_dir", "rivals_dir", "log_level", "seed", "fallback"}
+SET_BY_THE_EPISODE = {"book", "record_dir", "rivals_dir", "log_level", "seed", "fallback"}
 
 
 class Shape(NamedTuple):
@@ -37,7 +37,7 @@ class Explorer(Barreleye):
 
     def __init__(self, settings: Settings, policy: dict[str, str], shape: Shape, learning: bool) -> None:
         tables = {
-            name: {key: value for key, value in table.items() if key not in SET_BY_THE_ROLLOUT}
+            name: {key: value for key, value in table.items() if key not in SET_BY_THE_EPISODE}
             for name, table in settings.opponents.items()
         }
         super().__init__(settings.model_copy(update={"opponents": tables}))

@@ -5,13 +5,13 @@ import numpy as np
 from bot.book.file import Book, Entry
 from bot.learners.episodic.batches import BatchLearner
 from bot.learners.episodic.experience import TALLY
-from matches.training.book.episode import Rollout
+from matches.training.book.episode import Episode
 from tree_builder.mdp.tree import ROOT
 
 
 class GrowingBook:
     def __init__(self, book: Book, learner: str) -> None:
-        self.rollouts, self._recipe, self._learner = book.rollouts, book.recipe, BatchLearner(learner)
+        self.episodes, self._recipe, self._learner = book.rollouts, book.recipe, BatchLearner(learner)
         self._actions = {state: [entry.action for entry in entries] for state, entries in book.states.items()}
         self._numbers = {state: number for number, state in enumerate(book.states, start=ROOT + 1)}
         if book.states:
@@ -23,23 +23,23 @@ class GrowingBook:
         return float(self._learner.experience.values.of_state[ROOT])
 
     def next_policy(self) -> dict[str, str]:
-        """The arm that the learner pulls next. Call `learn` with any number of rollouts that followed it."""
+        """The arm that the learner pulls next. Call `learn` with any number of episodes that followed it."""
         chosen = self._learner.next_policy()
         return {
             state: self._actions[state][chosen[number]] for state, number in self._numbers.items() if number in chosen
         }
 
-    def learn(self, rollout: Rollout) -> None:
-        """Leaves out a rollout that failed, or whose worker ranked a new state's actions unlike the first there."""
-        self.rollouts += 1
-        found = {state: offered for state, offered in rollout.steps if offered}
-        if not rollout.steps or any(self._actions.get(state, new)[0] != new[0] for state, new in found.items()):
+    def learn(self, episode: Episode) -> None:
+        """Leaves out an episode that failed, or whose worker ranked a new state's actions unlike the first there."""
+        self.episodes += 1
+        found = {state: offered for state, offered in episode.steps if offered}
+        if not episode.steps or any(self._actions.get(state, new)[0] != new[0] for state, new in found.items()):
             return
         for state, offered in found.items():
             self._actions.setdefault(state, offered)
             self._numbers.setdefault(state, ROOT + 1 + len(self._numbers))
-        steps = [(self._numbers[state], len(self._actions[state])) for state, _ in rollout.steps]
-        self._learner.learn(steps, rollout.score)
+        steps = [(self._numbers[state], len(self._actions[state])) for state, _ in episode.steps]
+        self._learner.learn(steps, episode.score)
 
     def book(self) -> Book:
         _, tallies, _, _, values = self._learner.experience
@@ -51,7 +51,7 @@ class GrowingBook:
                 Entry(action=action, value=value, visits=visits, allowed=allowed, returns=returns)
                 for action, value, (visits, allowed, returns) in rows
             ]
-        return Book(recipe=self._recipe, rollouts=self.rollouts, states=states)
+        return Book(recipe=self._recipe, rollouts=self.episodes, states=states)
 
     def _parent(self, state: str) -> tuple[int, int]:
         if " " not in state:

@@ -14,8 +14,8 @@ from matches.arena.sides import load_sides, parse_side
 from matches.support.identity import FILE_SETTINGS, FILES, described, differences, file_digest, named_inputs
 from matches.support.outputs import WAYS_OUT, Kind
 from matches.support.user_settings import as_toml
-from matches.training.book.course import Course
-from matches.training.book.episode import MODEL_PREFIX, rollout_settings
+from matches.training.book.episode import MODEL_PREFIX, episode_settings
+from matches.training.book.learning import Setup
 from opponent_models.catalogue import check_model_name, is_model_file
 from opponent_models.single import ModelError
 from tree_builder.files import replacing
@@ -72,24 +72,24 @@ def _without_our_settings(recipe: dict[str, Any]) -> dict[str, Any]:
     return recipe | {"opponent": opponent}
 
 
-def book_to_extend(out: Path, course: Course, settings: Settings, force: bool) -> Book:
+def book_to_extend(out: Path, setup: Setup, settings: Settings, force: bool) -> Book:
     """The book in `out`, if it was learned in the same way. Any other is refused, unless `force` starts anew."""
-    # Our side follows no book in a rollout, and no other opponent's table.
-    values = rollout_settings(settings).model_dump(mode="json", exclude_defaults=True)
+    # Our side follows no book in an episode, and no other opponent's table.
+    values = episode_settings(settings).model_dump(mode="json", exclude_defaults=True)
     used = {each.path.resolve() for each in named_inputs(as_toml(values), Path())}
     recipe = {
-        "opponent": {"name": course.theirs.name, **course.theirs.description()},
-        **course.shape._asdict(),
-        "score": course.scoring,
+        "opponent": {"name": setup.theirs.name, **setup.theirs.description()},
+        **setup.shape._asdict(),
+        "score": setup.scoring,
         "settings": as_toml(values),
-        **described(each for each in course.ours.inputs if each.path.resolve() in used),
+        **described(each for each in setup.ours.inputs if each.path.resolve() in used),
     }
     try:
         book = load_book(out)
     except BookError:  # Claiming `out` has shown that nothing there need be kept.
         return Book(recipe=recipe)
     stored = _with_digests(_without_defaults(book.recipe))
-    if course.theirs.source.startswith("reconchess."):
+    if setup.theirs.source.startswith("reconchess."):
         stored, recipe = _without_our_settings(stored), _without_our_settings(recipe)
     if not (changes := list(differences(stored, recipe))):
         return book.model_copy(update={"recipe": recipe})

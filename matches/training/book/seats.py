@@ -1,4 +1,4 @@
-"""The seats of a rollout that need no process of their own: our bot, and an opponent model."""
+"""The seats of an episode that need no process of their own: our bot, and an opponent model."""
 
 import functools
 from collections.abc import Callable

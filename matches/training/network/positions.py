@@ -51,7 +51,7 @@ class Positions(NamedTuple):
         return Positions(self.boards[: len(counts)], counts, self.moves[:size], self.scores[:size])
 
 
-class _Bench(NamedTuple):
+class _Scratch(NamedTuple):
     """Working memory."""
 
     moves: np.ndarray
@@ -64,11 +64,11 @@ def joined(parts: Sequence[Positions]) -> Positions:
 
 
 @inline
-def _keeps_king(board: Board, move: Move, bench: _Bench) -> bool:
-    """Leaves the board after the move in `bench.trial`."""
-    bench.trial[0] = board
-    play(bench.trial[0], move)
-    return not in_check(bench.trial[0], board.turn)
+def _keeps_king(board: Board, move: Move, scratch: _Scratch) -> bool:
+    """Leaves the board after the move in `scratch.trial`."""
+    scratch.trial[0] = board
+    play(scratch.trial[0], move)
+    return not in_check(scratch.trial[0], board.turn)
 
 
 @kernel
@@ -80,44 +80,44 @@ def _winning_capture(board: Board, replies: np.ndarray) -> Move:
 
 
 @kernel
-def _random_move(board: Board, careful: bool, bench: _Bench, random: np.random.Generator) -> Move:
+def _random_move(board: Board, careful: bool, scratch: _Scratch, random: np.random.Generator) -> Move:
     """One that keeps the king safe, and if `careful` the piece too. The pass stands in if none is soon found."""
-    length = list_moves(board, bench.moves, int64(1))
+    length = list_moves(board, scratch.moves, int64(1))
     for _ in range(TRIES):
-        move = int64(bench.moves[int(random.random() * length)])
-        if _keeps_king(board, move, bench) and (not careful or move == PASS or wins_at_least(board, move, int64(0))):
+        move = int64(scratch.moves[int(random.random() * length)])
+        if _keeps_king(board, move, scratch) and (not careful or move == PASS or wins_at_least(board, move, int64(0))):
             return move
     return PASS
 
 
 @kernel
-def _pick_family(board: Board, family: np.ndarray, bench: _Bench, random: np.random.Generator) -> int:
+def _pick_family(board: Board, family: np.ndarray, scratch: _Scratch, random: np.random.Generator) -> int:
     """Fills `family` with moves to quiet positions, as the search trusts no others; returns how many it found."""
-    length, size = list_moves(board, bench.moves, int64(1)), 0
+    length, size = list_moves(board, scratch.moves, int64(1)), 0
     for tried in range(min(TRIES, length)):
         place = int(random.random() * (length - tried))
-        move, bench.moves[place] = int64(bench.moves[place]), bench.moves[length - tried - 1]
-        if size < len(family) and _keeps_king(board, move, bench):
-            after = bench.trial[0]
-            if not in_check(after, after.turn) and _winning_capture(after, bench.replies) == PASS:
+        move, scratch.moves[place] = int64(scratch.moves[place]), scratch.moves[length - tried - 1]
+        if size < len(family) and _keeps_king(board, move, scratch):
+            after = scratch.trial[0]
+            if not in_check(after, after.turn) and _winning_capture(after, scratch.replies) == PASS:
                 family[size] = move
                 size += 1
-    bench.moves[0] = PASS
+    scratch.moves[0] = PASS
     return size
 
 
 @kernel
-def _walk(walker: Board, made: Positions, used: np.ndarray, bench: _Bench, random: np.random.Generator) -> None:
+def _walk(walker: Board, made: Positions, used: np.ndarray, scratch: _Scratch, random: np.random.Generator) -> None:
     """Adds families along a walk. `used` counts the boards and the positions of `made`."""
     for ply in range(WALK_PLIES + 1):
         if used[1] < len(made.moves) and (not ply or random.random() < FAMILY_RATE):
-            size = _pick_family(walker, made.moves[used[1] : used[1] + FAMILY_SIZE], bench, random)
+            size = _pick_family(walker, made.moves[used[1] : used[1] + FAMILY_SIZE], scratch, random)
             made.boards[used[0]], made.counts[used[0]] = walker, size
             used[0], used[1] = used[0] + (size > 0), used[1] + size
-        move = _winning_capture(walker, bench.replies) if random.random() < GRAB_RATE else PASS
-        if move == PASS or not _keeps_king(walker, move, bench):
-            move = _random_move(walker, random.random() >= CARELESS_RATE, bench, random)
-        if not _keeps_king(walker, move, bench):
+        move = _winning_capture(walker, scratch.replies) if random.random() < GRAB_RATE else PASS
+        if move == PASS or not _keeps_king(walker, move, scratch):
+            move = _random_move(walker, random.random() >= CARELESS_RATE, scratch, random)
+        if not _keeps_king(walker, move, scratch):
             return
         play(walker, move)
 
@@ -127,17 +127,17 @@ def _play_game(
     searchers: np.ndarray, boards: np.ndarray, made: Positions, used: np.ndarray, random: np.random.Generator
 ) -> None:
     """`boards` holds the start, and room for a walker."""
-    bench = _Bench(np.full(MAX_MOVES, PASS, MOVE), np.empty(MAX_MOVES, MOVE), boards[:1].copy())
+    scratch = _Scratch(np.full(MAX_MOVES, PASS, MOVE), np.empty(MAX_MOVES, MOVE), boards[:1].copy())
     board, opening = boards[0], int(random.integers(*RANDOM_OPENING_PLIES))
     blunder_rate = BLUNDER_RATES[random.integers(0, len(BLUNDER_RATES))]
     for ply in range(LONGEST_GAME):
         boards[1] = board
-        _walk(boards[1], made, used, bench, random)
+        _walk(boards[1], made, used, scratch, random)
         score, move = search_board(searchers[0], board, int64(GAME_DEPTH), int64(GAME_NODES)), searchers[0].best_move
         if random.random() < (OPENING_BLUNDER_RATE if ply < opening else blunder_rate):
-            move = _random_move(board, ply < opening, bench, random)
+            move = _random_move(board, ply < opening, scratch, random)
         routed = abs(score) >= FORCED_WIN or (abs(score) > ROUT_SCORE and random.random() < ROUT_END_RATE)
-        if routed or count(occupied(board)) < 4 or not _keeps_king(board, move, bench):
+        if routed or count(occupied(board)) < 4 or not _keeps_king(board, move, scratch):
             return
         play(board, move)
 

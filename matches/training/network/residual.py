@@ -38,21 +38,21 @@ TURNS_THAT_IT_LASTS = 3.0
 REALLY_LOST = 0.62
 
 
-class Order(NamedTuple):
+class Task(NamedTuple):
     network: np.ndarray
     seed: int
     number: int
     size: int
 
 
-def make_labels(order: Order) -> Arrays:
+def make_labels(task: Task) -> Arrays:
     """With both sides taken to know the position: the share of the way to a win that the mover gets by going unseen.
 
     Moves count by the prior policy's chances. The best trick alone turns on tactics that the hidden units do not show.
     """
-    turns, network = turn_solver(Evaluator(order.network, Settings().value_scale), blank_types(1)), order.network[0]
-    random = np.random.default_rng([order.seed, order.number])
-    boards = make_positions(THINNING * order.size, random).after_moves()[::THINNING].copy()
+    turns, network = turn_solver(Evaluator(task.network, Settings().value_scale), blank_types(1)), task.network[0]
+    random = np.random.default_rng([task.seed, task.number])
+    boards = make_positions(THINNING * task.size, random).after_moves()[::THINNING].copy()
     units, scores, labels = np.zeros((len(boards), 2, HIDDEN), np.uint8), [], []
     sums = np.zeros((2, HIDDEN), np.int16)
     for place, board in enumerate(boards[:, np.newaxis]):

@@ -49,8 +49,8 @@ def _scored(shard: Shard) -> Shard:
     return shard._replace(positions=positions._replace(scores=scores), engine=name)
 
 
-def _make_shard(order: tuple[Recipe, int, int]) -> Shard:
-    recipe, number, size = order
+def _make_shard(task: tuple[Recipe, int, int]) -> Shard:
+    recipe, number, size = task
     positions = make_positions(size, np.random.default_rng([recipe.seed, number]))
     return _scored(Shard(positions, recipe.depth, recipe.seed, None))
 
@@ -72,7 +72,7 @@ def _samples(sizes: dict[Path, int], recipe: Recipe, force: bool) -> dict[Path, 
     return samples
 
 
-def _engine_and_strangers(workers: Workers, samples: dict[Path, Shard]) -> tuple[str | None, list[Path]]:
+def _engine_and_foreign_shards(workers: Workers, samples: dict[Path, Shard]) -> tuple[str | None, list[Path]]:
     """The workers' engine, and the shards that another scored. One sample speaks for all that name the same."""
     jobs = {sample.engine: sample for sample in samples.values()}
     engine, others = None, set()
@@ -90,17 +90,17 @@ def make_missing_shards(folder: Path, recipe: Recipe, executor: Executor, force:
     if len(kept) == len(sizes) and len({sample.engine for sample in kept.values()}) == 1:
         return
     with executor.open() as workers:
-        engine, strangers = _engine_and_strangers(workers, kept)
-        if strangers and not force:
-            other = kept[strangers[0]].engine or "another engine"
-            raise ShardError(f"{strangers[0]} was scored by {other}, and this is {engine}. {WAYS_OUT}")
-        for path in strangers:
+        engine, foreign = _engine_and_foreign_shards(workers, kept)
+        if foreign and not force:
+            other = kept[foreign[0]].engine or "another engine"
+            raise ShardError(f"{foreign[0]} was scored by {other}, and this is {engine}. {WAYS_OUT}")
+        for path in foreign:
             path.unlink()
             del kept[path]
-        orders = {path: (recipe, number, size) for number, (path, size) in enumerate(sizes.items()) if path not in kept}
+        tasks = {path: (recipe, number, size) for number, (path, size) in enumerate(sizes.items()) if path not in kept}
         done = sum(sizes[path] for path in kept)
         with progress(label="Scoring", total=recipe.positions, initial=done, unit=" positions", unit_scale=True) as bar:
-            for path, shard in workers.run((path, Job(_make_shard, order)) for path, order in orders.items()):
+            for path, shard in workers.run((path, Job(_make_shard, task)) for path, task in tasks.items()):
                 if shard.engine != (engine := engine or shard.engine):
                     raise ShardError(f"one worker has {engine} and another {shard.engine}; give them all the same")
                 save_shard(shard, path)

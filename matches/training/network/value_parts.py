@@ -21,7 +21,7 @@ class Work(NamedTuple):
     name: str  # of its files, and of what they count
     make: Callable[[Any], Arrays]  # whole numbers
     check: Callable[[Arrays], Arrays]  # raises ValueError, worded to follow a path
-    maker: str  # a digest of whatever decides the results, beside an order
+    maker: str  # a digest of whatever decides the results, beside a task
 
 
 def _load(path: Path, work: Work) -> Arrays:
@@ -34,9 +34,9 @@ def _load(path: Path, work: Work) -> Arrays:
         raise ShardError(f"{path} is damaged: it {error}") from None
 
 
-def gather(folder: Path, work: Work, orders: list[Any], executor: Executor, force: bool) -> list[Arrays]:
-    """The result of each order. With `force`, a file that cannot be used is made again."""
-    paths = [folder / f"{work.name}-{number:05}.npz" for number in range(len(orders))]
+def gather(folder: Path, work: Work, tasks: list[Any], executor: Executor, force: bool) -> list[Arrays]:
+    """The result of each task. With `force`, a file that cannot be used is made again."""
+    paths = [folder / f"{work.name}-{number:05}.npz" for number in range(len(tasks))]
     parts = {}
     for path in filter(Path.exists, paths):
         try:
@@ -44,7 +44,7 @@ def gather(folder: Path, work: Work, orders: list[Any], executor: Executor, forc
         except ShardError as error:
             if not force:
                 raise ShardError(f"{error}. {WAYS_OUT}") from None
-    if jobs := [(path, Job(work.make, order)) for path, order in zip(paths, orders, strict=True) if path not in parts]:
+    if jobs := [(path, Job(work.make, task)) for path, task in zip(paths, tasks, strict=True) if path not in parts]:
         with (
             executor.open() as workers,
             progress(label=f"Making {work.name}", total=len(paths), initial=len(parts)) as bar,

@@ -76,7 +76,7 @@ def findings(study: Study, outcomes: Sequence[Outcome]) -> dict[str, Any]:
         )
     for name, value in winner.items():
         effects[name]["shown"] |= value != effects[name]["start"]
-    ours, theirs = summed(each.our_mishaps for each in outcomes), summed(each.their_mishaps for each in outcomes)
+    ours, theirs = summed(each.our_incidents for each in outcomes), summed(each.their_incidents for each in outcomes)
     return {
         "version": REPORT_VERSION,
         "ablate": study.ablate,

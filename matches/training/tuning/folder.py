@@ -14,7 +14,7 @@ from bot.tunables import PARAMETERS
 from matches.arena import report
 from matches.arena.folder import LARGEST_FILE_MB, FolderError, MatchFolder
 from matches.arena.game import PlayedGame
-from matches.arena.incidents import Mishaps, mishaps_in
+from matches.arena.incidents import Incidents, incidents_in
 from matches.arena.results import ColorName, Conduct, GameResult
 from matches.arena.schedule import schedule
 from matches.arena.tally import Standings
@@ -49,14 +49,14 @@ class Study(BaseModel, frozen=True):
 
 class Outcome(NamedTuple):
     game: Game
-    our_mishaps: Mishaps
-    their_mishaps: Mishaps
+    our_incidents: Incidents
+    their_incidents: Incidents
     seconds: float
 
     @property
     def counts(self) -> bool:
         """A forfeit counts against the values that were dealt. That of any other bot says nothing about ours."""
-        return self.game.theirs is not None or not (self.their_mishaps.forfeits or self.their_mishaps.dead_engines)
+        return self.game.theirs is not None or not (self.their_incidents.forfeits or self.their_incidents.dead_engines)
 
 
 def defaults_of(names: Iterable[str]) -> dict[str, Any]:
@@ -73,7 +73,9 @@ def outcome_of(deal: Deal, result: GameResult) -> Outcome:
     ours, theirs = (getattr(result, color) for color in colors)
     log_time = _log_time(ours) - (0 if deal.theirs is None else _log_time(theirs))
     game = Game(deal.opponent, deal.is_white, deal.ours, deal.theirs, result.points(colors[0]), log_time)
-    return Outcome(game, mishaps_in(result, colors[0]), mishaps_in(result, colors[1]), ours.seconds + theirs.seconds)
+    return Outcome(
+        game, incidents_in(result, colors[0]), incidents_in(result, colors[1]), ours.seconds + theirs.seconds
+    )
 
 
 def confirmation_name(winner: Mapping[str, Any]) -> str:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from matches.arena.incidents import Mishaps, blame
+from matches.arena.incidents import Incidents, incident_text
 from matches.arena.statistics import elo_of
 from matches.support.pages import Block, Heading, Interval, Table
 from matches.support.text import counted
@@ -62,8 +62,8 @@ def _search_lines(found: dict[str, Any]) -> Iterator[str]:
 def facts(found: dict[str, Any]) -> list[str]:
     """What the conclusion rests on, and what went wrong in those games."""
     lines = list(_search_lines(found))
-    mishaps = (Mishaps(**counts) for counts in found["mishaps"].values())
-    if in_search := blame(zip(["the tuned bot", "its opponents"], mishaps, strict=True)):
+    incidents = (Incidents(**counts) for counts in found["mishaps"].values())
+    if in_search := incident_text(zip(["the tuned bot", "its opponents"], incidents, strict=True)):
         lines.append(f"In the search {in_search}.")
     if match := found["confirmation"]:
         elo, low, high = (f"{elo_of(score):+.0f}" for score in (match["score"], *match["score_interval"]))
@@ -71,8 +71,8 @@ def facts(found: dict[str, Any]) -> list[str]:
             f"In {match['games']} fresh games against the defaults the winner scored +{match['wins']} ={match['draws']}"
             f" -{match['losses']}: Elo {elo}, with a 95% interval of [{low}, {high}]."
         )
-        sides = map(Mishaps, match["forfeits"], match["errors"], match["dead_engines"])
-        if in_match := blame(zip(["the winner", "the defaults"], sides, strict=True)):
+        sides = map(Incidents, match["forfeits"], match["errors"], match["dead_engines"])
+        if in_match := incident_text(zip(["the winner", "the defaults"], sides, strict=True)):
             lines.append(f"In the fresh games {in_match}.")
     return lines
 
@@ -130,7 +130,7 @@ def _trial_blocks(found: dict[str, Any]) -> Iterator[Block]:
     yield Table(["trial", "state", "games", "score", "settings"], rows, cards=True)
 
 
-def study_sheet(found: dict[str, Any]) -> tuple[str, list[Block]]:
+def study_page(found: dict[str, Any]) -> tuple[str, list[Block]]:
     blocks: list[Block] = list(facts(found))
     if found["changes"]:
         whose, keys = (

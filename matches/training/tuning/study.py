@@ -14,7 +14,7 @@ from bot.tunables import MECHANISMS
 from matches.arena import report
 from matches.arena.contest import run_contest
 from matches.arena.folder import FolderError, claimed_folder
-from matches.arena.incidents import blame, summed
+from matches.arena.incidents import incident_text, summed
 from matches.arena.workers.executor import Executor
 from matches.arena.workers.jobs import Workers
 from matches.support.outputs import changing, claimed
@@ -35,7 +35,7 @@ from matches.training.tuning.folder import (
     defaults_of,
     outcome_of,
 )
-from matches.training.tuning.page import conclusion, facts, study_sheet
+from matches.training.tuning.page import conclusion, facts, study_page
 from matches.training.tuning.plan import Plan
 from matches.training.tuning.players import Players
 from matches.training.tuning.search import Search
@@ -45,7 +45,7 @@ from matches.training.tuning.trials import trial_findings
 MOST_FRESH_GAMES = 400  # unless more are asked for
 
 
-class Order(NamedTuple):
+class Options(NamedTuple):
     """The options of `barreleye tune`."""
 
     out: Path
@@ -98,25 +98,28 @@ def _forecast(searching: int, confirming: int, seconds: float, workers: int) -> 
     return f"{counted(searching, 'game')} to play{then}: about {length} on {counted(max(workers, 1), 'worker')}."
 
 
-def _search(order: Order, study: Study, players: Players, folder: StudyFolder) -> None:
+def _search(options: Options, study: Study, players: Players, folder: StudyFolder) -> None:
     stored = folder.outcomes(study)
-    if not (numbers := [number for number in range(1, order.budget + 1) if number not in stored]):
+    if not (numbers := [number for number in range(1, options.budget + 1) if number not in stored]):
         return
     outcomes = list(stored.values())
-    search = Search(study.axes, study.plan["opponents"], order.seed, order.ablate)
+    search = Search(study.axes, study.plan["opponents"], options.seed, options.ablate)
     search.add(outcome.game for outcome in outcomes if outcome.counts)
-    troubled = [each for each in outcomes if any(each.our_mishaps) or any(each.their_mishaps)]
+    troubled = [each for each in outcomes if any(each.our_incidents) or any(each.their_incidents)]
 
     def show(outcome: Outcome, bar: "tqdm[Any]") -> None:
-        if any(outcome.our_mishaps) or any(outcome.their_mishaps):
+        if any(outcome.our_incidents) or any(outcome.their_incidents):
             troubled.append(outcome)
-        ours, theirs = summed(each.our_mishaps for each in troubled), summed(each.their_mishaps for each in troubled)
-        bar.set_postfix_str(blame([("the tuned bot", ours), ("its opponents", theirs)]), refresh=False)
+        ours, theirs = (
+            summed(each.our_incidents for each in troubled),
+            summed(each.their_incidents for each in troubled),
+        )
+        bar.set_postfix_str(incident_text([("the tuned bot", ours), ("its opponents", theirs)]), refresh=False)
         bar.update()
 
-    with order.executor.open() as workers:
+    with options.executor.open() as workers:
         seconds = statistics.fmean(each.seconds for each in outcomes) if outcomes else players.usual_seconds()
-        say(_forecast(len(numbers), order.fresh_games, seconds, workers.count))
+        say(_forecast(len(numbers), options.fresh_games, seconds, workers.count))
         with progress_bar(len(stored) + len(numbers), len(stored)) as bar:
             play_games(search, numbers, players, workers, folder, lambda outcome: show(outcome, bar))
 
@@ -126,35 +129,35 @@ def _findings_in(folder: StudyFolder, study: Study) -> dict[str, Any]:
     return confirmed(found, folder.confirmation_report(confirmation_name(found["settings"])))
 
 
-def run_study(order: Order, plan: Plan, start: Settings) -> dict[str, Any]:
-    axes = plan.ablation_axes(start) if order.ablate else plan.axes(start)
+def run_study(options: Options, plan: Plan, start: Settings) -> dict[str, Any]:
+    axes = plan.ablation_axes(start) if options.ablate else plan.axes(start)
     with contextlib.ExitStack() as stack:
-        players = Players(plan, start, axes, order.seed, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        players = Players(plan, start, axes, options.seed, Path(stack.enter_context(tempfile.TemporaryDirectory())))
         identity = players.identity()
-        study = _study(plan, axes, order.ablate, identity["start"])
-        description = study.model_dump(mode="json") | identity | {"seed": order.seed}
-        folder = stack.enter_context(claimed_folder(StudyFolder(order.out), description, order.force))
-        page = stack.enter_context(claimed(order.out / PAGE_FILE, PAGE, order.force))
-        best = None if order.ablate else stack.enter_context(claimed(order.out / BEST_FILE, BEST, order.force))
+        study = _study(plan, axes, options.ablate, identity["start"])
+        description = study.model_dump(mode="json") | identity | {"seed": options.seed}
+        folder = stack.enter_context(claimed_folder(StudyFolder(options.out), description, options.force))
+        page = stack.enter_context(claimed(options.out / PAGE_FILE, PAGE, options.force))
+        best = None if options.ablate else stack.enter_context(claimed(options.out / BEST_FILE, BEST, options.force))
 
         def write(found: dict[str, Any]) -> dict[str, Any]:
             comments = "".join(f"# {printable(line)}\n" for line in [*facts(found), conclusion(found)])
             settings = as_toml({"version": start.version} | players.settings_with(found["settings"]))
-            with changing(order.out) as change:
-                change.write(page, as_page(*study_sheet(found)))
+            with changing(options.out) as change:
+                change.write(page, as_page(*study_page(found)))
                 if best:
                     change.write(best, (comments + settings).encode())
             return found
 
-        _search(order, study, players, folder)
+        _search(options, study, players, folder)
         found = write(_findings_in(folder, study))
-        if order.ablate or not (order.games or differs_from_the_defaults(found)):
+        if options.ablate or not (options.games or differs_from_the_defaults(found)):
             return found
         played = (found["confirmation"] or {}).get("games", 0)
-        contest, games = players.confirmation(found["settings"]), max(order.fresh_games, played)
-        out = order.out / confirmation_name(found["settings"])
+        contest, games = players.confirmation(found["settings"]), max(options.fresh_games, played)
+        out = options.out / confirmation_name(found["settings"])
         standings = run_contest(
-            contest, games, out, order.executor, lambda each: report.match_line(each, None), force=order.force
+            contest, games, out, options.executor, lambda each: report.match_line(each, None), force=options.force
         )
         return write(confirmed(found, report.match_json(standings, None)))
 

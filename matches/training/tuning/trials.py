@@ -42,8 +42,8 @@ def _read_trials(path: Path) -> list[dict[str, Any]]:
 
 def _findings(folder: StudyFolder, start: dict[str, Any]) -> dict[str, Any]:
     trials = _read_trials(folder.path / TRIALS_FILE)
-    mishaps = [game for trial in trials for game in trial.pop("mishaps", {}).values()]
-    ours, theirs = summed(game[0] for game in mishaps), summed(game[1] for game in mishaps)
+    incidents = [game for trial in trials for game in trial.pop("mishaps", {}).values()]
+    ours, theirs = summed(game[0] for game in incidents), summed(game[1] for game in incidents)
     for trial in trials:
         points = list(trial.pop("points").values())
         trial |= {"games": len(points), "score": round(statistics.fmean(points), 4) if points else None}

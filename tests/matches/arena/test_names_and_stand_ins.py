@@ -75,13 +75,13 @@ def test_the_files_of_an_opponents_table_are_part_of_a_side():
 
 
 def test_a_fit_and_the_files_of_every_table_reach_a_worker(tmp_path):
-    parcel = pack(parse_side("fish=trout.npz:mine.toml"))
+    payload = pack(parse_side("fish=trout.npz:mine.toml"))
     for name in ("trout.npz", "shipped.npz", "attacker.book"):
         Path(name).unlink()
-    side = unpack(parcel, tmp_path / "run", tmp_path / "job")
+    side = unpack(payload, tmp_path / "run", tmp_path / "job")
     anyone, fish = map(load_settings(side.settings_path).against, (None, "big fish"))
     arrived = dict(side.environment)["BARRELEYE_FIT"], fish.opponent_model, fish.book, anyone.opponent_model
     sent = RELEASED / "trout.npz", RELEASED / "trout.npz", RELEASED / "attacker.book", SHIPPED_MODEL
     assert [Path(file).read_bytes() for file in arrived] == [file.read_bytes() for file in sent]
-    assert [parcel.record_dirs[each.record_dir.name].name for each in (anyone, fish)] == ["all", "fish"]
+    assert [payload.record_dirs[each.record_dir.name].name for each in (anyone, fish)] == ["all", "fish"]
     assert side.told_name == "fish"

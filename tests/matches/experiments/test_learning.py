@@ -10,11 +10,11 @@ from matches.cli import main
 from matches.experiments import learn
 from matches.experiments.baselines.enumerated import policy_table
 from matches.experiments.baselines.optimism import OUTCOME, least_mean
+from matches.experiments.learners import KNOWN_LEARNERS
 from matches.experiments.measures import regret
 from matches.experiments.paper.checks import accuracy, proven_stops
 from matches.experiments.paper.jobs import start, tuned_constant
 from matches.experiments.problem import pose
-from matches.experiments.roster import ROSTER
 from tree_builder.games import Game
 
 
@@ -29,13 +29,13 @@ def test_the_proven_width_stops_on_a_policy_within_epsilon():
     assert max(proven_stops(epsilon=0.2, seeds=25)["gaps"]) <= 0.2
 
 
-@pytest.mark.parametrize("learner", ROSTER)
+@pytest.mark.parametrize("learner", KNOWN_LEARNERS)
 def test_every_learner_finds_a_good_policy_on_kuhn(learner):
     results = [learn("kuhn_poker", learner, episodes=30_000, seed=seed) for seed in range(5)]
     assert np.median([result.policy_value for result in results]) > 0.4
 
 
-@pytest.mark.parametrize("learner", [name for name, entry in ROSTER.items() if entry.stops])
+@pytest.mark.parametrize("learner", [name for name, entry in KNOWN_LEARNERS.items() if entry.stops])
 def test_learners_with_a_stopping_rule_stop(learner):
     result = learn("kuhn_poker", learner, epsilon=0.3, width="tuned", constant=1.0, episodes=10**6)
     assert result.stopped
@@ -75,7 +75,7 @@ def test_the_least_mean_of_a_coin_lies_on_the_edge_of_the_ball(mean, radius):
 
 def test_tuning_takes_the_cheapest_constant_and_among_equals_the_default():
     assert tuned_constant("uct", lambda constant: abs(constant - 1)) == pytest.approx(0.9)
-    assert tuned_constant("uct", lambda constant: 0) == ROSTER["uct"].constant
+    assert tuned_constant("uct", lambda constant: 0) == KNOWN_LEARNERS["uct"].constant
 
 
 @pytest.mark.parametrize("learner", ["ucb-t", "uct", "on-path-flipping", "bpi-ucrl"])

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from matches.experiments import learn
+from matches.experiments.learners import KNOWN_LEARNERS
 from matches.experiments.problem import pose
-from matches.experiments.roster import ROSTER
 from tree_builder.games import Game
 from tree_builder.games.catalogue import load_game
 
@@ -33,7 +33,7 @@ def liar(history, actions):
 AGAINST_THE_LIAR = {("heads",): "guess", ("tails",): "guess", ("heads", "which"): "tails", ("tails", "which"): "heads"}
 
 
-@pytest.mark.parametrize("learner", ROSTER)
+@pytest.mark.parametrize("learner", KNOWN_LEARNERS)
 def test_every_learner_returns_the_best_response_to_an_own_opponent(learner):
     result = learn(Game(signalling, (0, 1)), learner, opponent=liar, episodes=3000, constant=1.0)
     assert result.optimal_value == pytest.approx(0.9) == result.policy_value

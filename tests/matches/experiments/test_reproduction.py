@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bot.settings import Settings
-from matches.experiments.benchmarks.regret import SolvedTurn
+from matches.experiments.benchmarks.regret import ExactTurn
 from matches.experiments.benchmarks.self_play import self_play
 from matches.experiments.paper.checks import regret_growth
 from matches.experiments.paper.comparisons import KUHN, curve, stopping
@@ -41,10 +41,10 @@ def test_a_second_run_redoes_only_what_is_missing_or_damaged(tmp_path):
     assert (kept.stat().st_ino, damaged.read_bytes()) == (inode, whole)
 
 
-def test_the_summary_and_the_figures_always_show_the_same_studies(tmp_path):
+def test_the_summary_and_the_figures_always_show_the_same_experiments(tmp_path):
     (tmp_path / "rbc.png").write_bytes(b"A user's own plot. Software\0Matplotlib")
-    assert len(reproduce(GROWTH, tmp_path, other_studies=[STOPS])) == 2
-    summary, *figures = reproduce(STOPS, tmp_path, other_studies=[GROWTH])
+    assert len(reproduce(GROWTH, tmp_path, other_experiments=[STOPS])) == 2
+    summary, *figures = reproduce(STOPS, tmp_path, other_experiments=[GROWTH])
     assert len(figures) == 2 and "median regret" in summary.read_text(encoding="utf-8")
     reproduce(GROWTH, tmp_path)
     assert sorted(path.stem for path in tmp_path.glob("*.png")) == ["rbc", "regret-growth"]
@@ -84,5 +84,5 @@ def test_a_folder_takes_one_run_at_a_time(tmp_path):
 def test_a_turn_as_a_game_has_the_optimum_of_the_bots_tree():
     turns = self_play(Settings(), seed=0)
     parts = next(parts for parts in turns if len(parts.belief.candidates.boards) > 1)
-    solved = SolvedTurn(parts, Settings())
+    solved = ExactTurn(parts, Settings())
     assert optimal_value(turn_environment(solved, np.random.default_rng(0))) == pytest.approx(solved.optimum, abs=1e-5)

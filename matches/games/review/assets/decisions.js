@@ -15,7 +15,7 @@ const NO_WORTH_NOTE = "The worth of going unseen was never worked out for this c
 const isTried = (option) => isNumber(triedValue(option));
 const boundsText = ({ lower, upper }) => `${fixed(lower, 2)}–${fixed(upper, 2)}`;
 const replyText = ({ reply }) => (reply ? `${reply.name} ${chance(reply.chance)}` : "none");
-// Until self-play has run, every worth is stored as 0, and no sense of the opponent's is expected.
+// Until the opponent's turn is solved, every worth is stored as 0, and no sense of the opponent's is expected.
 const hasWorths = ({ looks, options }) => Boolean(looks) || options.some(({ unseen_worth: worth }) => worth);
 const lacksWorths = (choice) => !hasWorths(choice) && choice.options.some(({ unseen_worth: worth }) => worth === 0);
 
@@ -147,7 +147,7 @@ function drawDecisions() {
     "div",
     { id: "models" },
     shareBars("mixture", "What kind of player they seem to be", turn.mixture),
-    shareBars("minds", "How they seem to sense", turn.minds),
+    shareBars("sensing-policies", "How they seem to sense", turn.minds),
   );
   const tables = ["sense", "move"].map((kind) => choiceTable(kind, turn[kind], pieces, live));
   const hasUnseen = turn.move?.options.some(({ unseen, unseen_worth: worth }) => isNumber(unseen ?? worth));

@@ -86,15 +86,17 @@ def test_books_studies_and_training_data_come_back_from_workers(cluster, tmp_pat
     Path("mine.toml").write_text("rollouts_per_turn = 30")
     Path("plan.toml").write_text('opponents = ["random"]\nrounds = 1\nrollouts_per_turn = 10\nturn_limit = 2')
     monkeypatch.setenv("BARRELEYE_CONFIG", "mine.toml")
-    venues = {"remote": ["--scheduler", cluster.address], "local": ["--workers", 1]}
-    for name, executor in venues.items():
+    executors = {"remote": ["--scheduler", cluster.address], "local": ["--workers", 1]}
+    for name, executor in executors.items():
         book = ["book", "--opponent", "model:uniform", "--rollouts", 8, "--turns", 1, "--checks", 0]
         assert run(*book, "--out", f"{name}.json", *executor).exit_code == 0
     assert Path("remote.json").read_text() == Path("local.json").read_text()
 
-    assert run("train", "--positions", 1000, "--epochs", 1, *venues["remote"]).exit_code == 0
+    assert run("train", "--positions", 1000, "--epochs", 1, *executors["remote"]).exit_code == 0
     assert Path("training/shard-00000.npz").exists()
-    study = run("tune", "--budget", 2, "--games", 2, "--plan", "plan.toml", "--out", "s", "--json", *venues["remote"])
+    study = run(
+        "tune", "--budget", 2, "--games", 2, "--plan", "plan.toml", "--out", "s", "--json", *executors["remote"]
+    )
     assert json.loads(study.stdout)["confirmation"]["games"] == 2
 
 

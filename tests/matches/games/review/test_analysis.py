@@ -73,7 +73,7 @@ def test_falls_are_charged_to_the_mover_and_small_ones_are_left_out():
 
 def test_a_dropped_board_ranks_first_and_counts_once():
     truths = [0.5, 0.01, 0.0, 0.4, 0.0, 0.1, 0.0, 0.2]
-    points = underweighted([{"truth": truth, "heaviest": 0.5} for truth in truths])
+    points = underweighted([{"truth": truth, "top_weight": 0.5} for truth in truths])
     assert [(point["ply"], point["size"]) for point in points] == [(2, math.inf), (1, 50), (5, 5)]
 
 

@@ -227,7 +227,7 @@ def test_a_record_shows_what_goes_unseen_and_where_they_may_look(show, crowded):
     assert page.locator("#move-options td.unseen").all_inner_texts()[:2] == ["100%", "50%"]
     assert page.locator("#move-options td.worth").all_inner_texts()[2:4] == ["+0.010", "−0.010"]
     assert page.locator("#sense-options .unseen").count() == 0
-    assert page.inner_text("#minds").split()[-2:] == ["blind", "25%"]
+    assert page.inner_text("#sensing-policies").split()[-2:] == ["blind", "25%"]
     assert page.inner_text("#looks") == "It expected them to sense e6 50%, d7 30%, b2 20%."
     assert page.locator('#true-view .look[data-square="d7"]').text_content() == "30"
     page.hover('#true-view .target[data-square="d7"]')

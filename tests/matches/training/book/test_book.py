@@ -13,10 +13,10 @@ from matches.cli import main
 from matches.commands.book import LEARNERS, _report, _verdict
 from matches.sparring.habitual import Habitual
 from matches.support.outputs import claimed
-from matches.training.book.course import followed_policy
-from matches.training.book.episode import Rollout
+from matches.training.book.episode import Episode
 from matches.training.book.explorer import Step
 from matches.training.book.growth import GrowingBook
+from matches.training.book.learning import followed_policy
 from matches.training.book.preparation import BOOK
 from opponent_models.model_file import blank_fit, save_fit
 from tests.matches.arena.scripted_bots import write_bot
@@ -30,20 +30,20 @@ def run(*arguments):
     return CliRunner().invoke(main, ["book", "--workers", "1", *map(str, arguments)], catch_exceptions=False)
 
 
-def toy_rollout(policy, random):
+def toy_episode(policy, random):
     """Only the sense at e7 tells the two openings apart, and each has its own winning move."""
     opening, sense = random.choice(["pe5", "pd5"]), policy.get("white,-", SENSES[0])
     state = f"white,- {sense} {opening if sense == 'e7' else '-'}"
     won = policy.get(state, MOVES[0]) == {"pe5": "d2d4", "pd5": "c2c4"}[opening]
     steps = [Step(each, None if each in policy else offered) for each, offered in (("white,-", SENSES), (state, MOVES))]
-    return Rollout(steps, float(random.random() < (0.9 if won else 0.2)))
+    return Episode(steps, float(random.random() < (0.9 if won else 0.2)))
 
 
 def grow(growing, batches, random):
     for _ in range(batches):
         policy = growing.next_policy()
         for _ in range(4):
-            growing.learn(toy_rollout(policy, random))
+            growing.learn(toy_episode(policy, random))
     return growing
 
 
@@ -71,7 +71,7 @@ def quick(tmp_path, monkeypatch):
 def test_a_book_is_learned_extended_checked_and_played(tmp_path):
     out = tmp_path / "book.json"
     command = ["--opponent", "attacker", "--turns", 1, "--senses", 1, "--moves", 2, "--out", out]
-    assert "has had 8 rollouts" in run(*command, "--rollouts", 8, "--checks", 0).stdout
+    assert "has had 8 episodes" in run(*command, "--rollouts", 8, "--checks", 0).stdout
     report = json.loads(run(*command, "--rollouts", 24, "--checks", 6, "--json").stdout)
     assert (report["rollouts"], report["checks"], report["forfeited"]) == (24, 6, 0)
     assert report["bounds"][0] < report["value"] < report["bounds"][1] + 1e-9
@@ -92,11 +92,11 @@ def test_a_book_is_learned_extended_checked_and_played(tmp_path):
     stored = json.loads(saved)
     stored["recipe"]["settings"] += f"danger_share = {Settings().danger_share}\n"
     out.write_text(json.dumps(stored))
-    assert "has had 26 rollouts" in run(*command, "--rollouts", 26, "--checks", 0).stdout
+    assert "has had 26 episodes" in run(*command, "--rollouts", 26, "--checks", 0).stdout
 
     with claimed(out, BOOK):
         assert "another command is writing" in run(*command, "--force").stderr
-    assert "has had 2 rollouts" in run(*command, "--moves", 3, "--rollouts", 2, "--checks", 0, "--force").stdout
+    assert "has had 2 episodes" in run(*command, "--moves", 3, "--rollouts", 2, "--checks", 0, "--force").stdout
 
 
 def test_a_book_is_not_extended_with_another_network(tmp_path, monkeypatch):
@@ -119,7 +119,7 @@ def test_a_book_is_not_extended_with_another_network(tmp_path, monkeypatch):
     save_valuation(Valuation(load_network()), other / "mine.npz")
     assert "files network other/mine.npz" in run(*command, "--rollouts", 2).stderr
     (tmp_path / "mine.npz").replace(other / "mine.npz")
-    assert "has had 2 rollouts" in run(*command, "--rollouts", 2, "--checks", 0).stdout
+    assert "has had 2 episodes" in run(*command, "--rollouts", 2, "--checks", 0).stdout
 
 
 def test_a_book_that_is_moved_with_its_model_is_extended(tmp_path, monkeypatch):
@@ -133,7 +133,7 @@ def test_a_book_that_is_moved_with_its_model_is_extended(tmp_path, monkeypatch):
     save_fit(blank_fit(), first / "rival.npz")
     assert extend(first, 1).exit_code == 0
     moved = first.rename(tmp_path / "Zoë's books")
-    assert "has had 2 rollouts" in extend(moved, 2).stdout
+    assert "has had 2 episodes" in extend(moved, 2).stdout
     (other := blank_fit()).moves.weights[0] = 1
     save_fit(other, moved / "rival.npz")
     assert "files opponent_model rival.npz" in extend(moved, 3).stderr

@@ -3,7 +3,7 @@ import pytest
 from click.testing import CliRunner
 
 from matches.cli import main
-from matches.training.network import chances, residual
+from matches.training.network import calibration, residual
 from matches.training.network.gains import advice, gain_of
 from matches.training.network.positions import make_positions
 from matches.training.network.shard_file import Shard, save_shard
@@ -15,7 +15,7 @@ from tree_builder.evaluation.weights import load_valuation
 @pytest.fixture
 def train(tmp_path, monkeypatch):
     monkeypatch.setattr(residual, "LABELS_PER_PART", 30)
-    monkeypatch.setattr(chances, "LONGEST_GAME", 2)
+    monkeypatch.setattr(calibration, "LONGEST_GAME", 2)
     command = ["train", "--value", "--workers", "1", "--labels", "30", "--games", "1", "--out", str(tmp_path / "first")]
     return lambda *options: CliRunner().invoke(main, [*command, *map(str, options)], catch_exceptions=False)
 
@@ -77,21 +77,21 @@ def test_the_advice_to_try_a_network_needs_a_gain_and_no_loss():
 def test_a_calibration_gains_only_on_a_start_that_was_wrong():
     values, points = games_decided_by(truth := Calibration(-0.4, 1.7))[0].values()
     games = [{"values": values[game:4000:20], "points": points[game:4000:20]} for game in range(20)]
-    assert chances.calibration_gain(games, Calibration(0.0, 1.0)).sign == 1
-    assert chances.calibration_gain(games, truth).sign < 1
+    assert calibration.calibration_gain(games, Calibration(0.0, 1.0)).sign == 1
+    assert calibration.calibration_gain(games, truth).sign < 1
 
 
 def test_games_without_new_labels_test_the_calibration_of_the_start(train, tmp_path):
     printed = train("--labels", 0).stdout
     games = [dict(np.load(tmp_path / "first/games-00000.npz"))]
-    assert f"own calibration scores {chances.brier_score(games, load_valuation().calibration):.4f}" in printed
+    assert f"own calibration scores {calibration.brier_score(games, load_valuation().calibration):.4f}" in printed
     rows = [line.split() for line in printed.splitlines() if line.startswith("0.")]
     assert sum(int(row[3]) for row in rows) == len(games[0]["values"])
 
 
 def test_moves_fall_into_the_tenths_of_their_calibrated_value():
     games = [{"values": np.array([0, 5000, 5000, 6000, 10_000]), "points": np.array([0, 2, 1, 0, 2])}]
-    assert chances.by_tenths(games, Calibration(0.0, 4.0)).rows == [
+    assert calibration.by_tenths(games, Calibration(0.0, 4.0)).rows == [
         ("0.0 to 0.1", 1, "0.000", "0.000"),
         ("0.5 to 0.6", 2, "0.500", "0.750"),
         ("0.8 to 0.9", 1, "0.835", "0.000"),
@@ -132,14 +132,16 @@ def test_the_residual_finds_the_unit_that_the_labels_follow():
 def games_decided_by(truth):
     random = np.random.default_rng(0)
     values = random.uniform(0.02, 0.98, 40_000)
-    return [{"values": values * chances.VALUE_UNIT, "points": 2 * (random.random(len(values)) < truth.chance(values))}]
+    return [
+        {"values": values * calibration.VALUE_UNIT, "points": 2 * (random.random(len(values)) < truth.chance(values))}
+    ]
 
 
 @pytest.mark.parametrize("truth", [Calibration(-0.4, 1.7), Calibration(0.2, 0.7, 0.2)])
 def test_calibration_recovers_the_curve_that_decided_the_games(truth):
-    assert chances.fit_calibration(games_decided_by(truth)) == pytest.approx(truth, abs=0.05)
+    assert calibration.fit_calibration(games_decided_by(truth)) == pytest.approx(truth, abs=0.05)
 
 
 def test_a_fitted_calibration_never_ranks_a_higher_value_lower():
-    fit = chances.fit_calibration(games_decided_by(Calibration(0.0, 1.0, -0.06)))
+    fit = calibration.fit_calibration(games_decided_by(Calibration(0.0, 1.0, -0.06)))
     assert (np.diff(fit.chance(np.linspace(0, 1, 101))) > 0).all()

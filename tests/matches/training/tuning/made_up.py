@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matches.arena.incidents import Mishaps
+from matches.arena.incidents import Incidents
 from matches.arena.statistics import score_of
 from matches.training.tuning.folder import Outcome, Study, defaults_of
 from matches.training.tuning.model import Game
@@ -31,4 +31,4 @@ def play(study, games, elo, time=lambda values: 1.0, seed=0):
         log_time = np.log(time(ours) / (time(theirs) if theirs else 1)) + random.normal(0, 0.1)
         points = float(random.random() < score_of(lead))
         search.add([Game(deal.opponent, deal.is_white, deal.ours, deal.theirs, points, log_time)])
-    return [Outcome(game, Mishaps(), Mishaps(), 1.0) for game in search.games]
+    return [Outcome(game, Incidents(), Incidents(), 1.0) for game in search.games]

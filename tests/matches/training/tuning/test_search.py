@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from matches.arena.incidents import Mishaps
+from matches.arena.incidents import Incidents
 from matches.training.tuning.findings import confirmed, findings
 from matches.training.tuning.model import Game, Regression
 from matches.training.tuning.search import Search
@@ -96,7 +96,7 @@ def test_games_that_are_all_drawn_give_no_effect_and_no_warning():
 
 def test_another_bots_forfeit_is_left_out_and_ours_counts():
     study = study_of([DEFENCE], ["barreleye", "oracle"])
-    outcomes = [each._replace(their_mishaps=Mishaps(forfeits=1)) for each in play(study, 8, lambda *_: 0)]
+    outcomes = [each._replace(their_incidents=Incidents(forfeits=1)) for each in play(study, 8, lambda *_: 0)]
     found = findings(study, outcomes)
     assert (found["left_out"], found["forfeits"], found["opponents"]["barreleye"]["games"]) == (4, 8, 4)
 

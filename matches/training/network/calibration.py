@@ -28,7 +28,7 @@ STIFFNESS = 20.0
 LEAST_SLOPE = 0.1
 
 
-class Order(NamedTuple):
+class Task(NamedTuple):
     valuation: Valuation
     seed: int
     number: int
@@ -47,13 +47,13 @@ class _Noting(Barreleye):
         return move, decision
 
 
-def play_twins(order: Order) -> Arrays:
+def play_self_play_game(task: Task) -> Arrays:
     """The value of every move that either side chose, and the half points that it went on to score."""
     with tempfile.TemporaryDirectory() as folder:
-        save_valuation(order.valuation, path := Path(folder) / "network.npz")
-        seeds = (derived_seed(order.seed, 2 * order.number + side) for side in range(2))
+        save_valuation(task.valuation, path := Path(folder) / "network.npz")
+        seeds = (derived_seed(task.seed, 2 * task.number + side) for side in range(2))
         white, black = (_Noting(Settings(network=path, rollouts_per_turn=ROLLOUTS_PER_TURN, seed=n)) for n in seeds)
-        game = LocalGame(seconds_per_player=None, full_turn_limit=order.longest)
+        game = LocalGame(seconds_per_player=None, full_turn_limit=task.longest)
         winner = play_local_game(white, black, game)[0]
     points = 1 if winner is None else 2 * winner
     values = np.round(VALUE_UNIT * np.array(white.values + black.values)).astype(np.int16)

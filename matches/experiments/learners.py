@@ -19,7 +19,7 @@ class Entry(NamedTuple):
     stops: bool
 
 
-ROSTER = {
+KNOWN_LEARNERS = {
     "ucb-t": Entry("UCB-T", DEFAULT_CONSTANT, False),
     "lucb-t": Entry("LUCB-T", DEFAULT_CONSTANT, True),
     "lucb-t-uniform": Entry("LUCB-T-Uniform", DEFAULT_CONSTANT, True),
@@ -46,10 +46,10 @@ def make_learner(
     width: str | None,
     constant: float | None,
 ) -> AnyLearner:
-    if name not in ROSTER:
-        raise ValueError(f"there is no learner named {name!r}: choose from {', '.join(ROSTER)}")
-    if epsilon is not None and not ROSTER[name].stops:
-        stopping = ", ".join(other for other, entry in ROSTER.items() if entry.stops)
+    if name not in KNOWN_LEARNERS:
+        raise ValueError(f"there is no learner named {name!r}: choose from {', '.join(KNOWN_LEARNERS)}")
+    if epsilon is not None and not KNOWN_LEARNERS[name].stops:
+        stopping = ", ".join(other for other, entry in KNOWN_LEARNERS.items() if entry.stops)
         raise ValueError(f"{name} has no stopping rule, so it takes no epsilon; these do: {stopping}")
     has_proof = name in VARIANTS or name in enumerated.NAMES
     if width == "proven" and not has_proof:
@@ -57,7 +57,7 @@ def make_learner(
     proven = width == "proven" or (width is None and epsilon is not None and has_proof)
     if proven and constant is not None:
         raise ValueError("the proven width has no constant: ask for the tuned width, or leave the constant out")
-    constant = ROSTER[name].constant if constant is None else constant
+    constant = KNOWN_LEARNERS[name].constant if constant is None else constant
     check_options(epsilon, delta, width, constant)
 
     payoff_range = problem.game.payoff_range

@@ -8,7 +8,7 @@ import chess
 from matches.arena.clock import ticks
 from matches.arena.game import GamePlan, PlayedGame, Referee
 from matches.arena.rehearsal.client import Client
-from matches.arena.rehearsal.faults import Mishap
+from matches.arena.rehearsal.faults import Abandonment
 from matches.arena.rehearsal.remote import RemoteSeat
 from matches.arena.rehearsal.server import Ladder
 from matches.arena.schedule import Fixture
@@ -23,16 +23,18 @@ class LadderGame:
     fixture: Fixture
     played: PlayedGame
     least_seconds_left: float
-    mishap: str | None
+    abandonment: str | None
 
 
 class LadderReferee(Referee):
-    """Stricter than a local game, since the flag falls at zero. It also stages the opponent's mishap."""
+    """Stricter than a local game, since the flag falls at zero. It also stages the opponent's abandonment."""
 
-    def __init__(self, plan: GamePlan, bot_color: chess.Color, bot: Seat, opponent: Seat, mishap: Mishap | None):
+    def __init__(
+        self, plan: GamePlan, bot_color: chess.Color, bot: Seat, opponent: Seat, abandonment: Abandonment | None
+    ):
         super().__init__(plan, *((bot, opponent) if bot_color else (opponent, bot)))
         self._opponent = opponent
-        self._mishap = mishap
+        self._abandonment = abandonment
         self.staged: str | None = None
 
     def seconds_to_flag(self) -> float:
@@ -40,8 +42,8 @@ class LadderReferee(Referee):
 
     def turn(self) -> None:
         seat = self.seats[self.arbiter.turn]
-        if self._mishap and seat is self._opponent and seat.turns == self._mishap.turn:
-            self.staged = self._mishap.kind
+        if self._abandonment and seat is self._opponent and seat.turns == self._abandonment.turn:
+            self.staged = self._abandonment.kind
         if self.staged == "resign":
             self.arbiter.resign()
         elif self.staged == "stall":
@@ -55,8 +57,8 @@ def play_ladder_game(fixture: Fixture, plan: GamePlan, ladder: Ladder, client: C
     color = fixture.white == BOT
     side, seed = (plan.black, plan.black_seed) if color else (plan.white, plan.white_seed)
     bot = RemoteSeat(fixture.number, color, side.told_name or side.name, client)
-    mishap = ladder.faults.mishap(fixture.number, seed, plan.rules.turn_limit)
+    abandonment = ladder.faults.abandonment(fixture.number, seed, plan.rules.turn_limit)
     with seated(side, seed) as opponent, ladder.inviting(bot):
-        referee = LadderReferee(plan, color, bot, opponent, mishap)
+        referee = LadderReferee(plan, color, bot, opponent, abandonment)
         referee.play()
     return LadderGame(fixture, referee.played_game(), min(bot.least_seconds_left, plan.rules.seconds), referee.staged)

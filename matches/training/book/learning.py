@@ -1,4 +1,4 @@
-"""Spends rollouts on a book: first to learn it, then on fresh games to tell what it is worth."""
+"""Spends episodes on a book: first to learn it, then on fresh games to tell what it is worth."""
 
 import functools
 import time
@@ -12,13 +12,13 @@ from bot.book.advice import advise, radius
 from bot.book.file import Book, save_book
 from bot.book.history import action_name, is_sense_state
 from matches.arena.hosts import Side
-from matches.arena.incidents import Mishaps, summed
+from matches.arena.incidents import Incidents, summed
 from matches.arena.schedule import derived_seed
 from matches.arena.statistics import estimate
 from matches.arena.workers.jobs import Job, Workers
 from matches.support.outputs import Output
 from matches.support.progress import progress_bar
-from matches.training.book.episode import Order, Rollout, Scoring, play_rollout
+from matches.training.book.episode import Episode, Scoring, Task, play_episode
 from matches.training.book.explorer import Shape
 from matches.training.book.growth import GrowingBook
 
@@ -26,8 +26,8 @@ SECONDS_BETWEEN_SAVES = 10
 MOST_FAILURES_IN_A_ROW = 10
 
 
-class Course(NamedTuple):
-    """What all rollouts of one run have in common."""
+class Setup(NamedTuple):
+    """What all episodes of one run have in common."""
 
     ours: Side
     theirs: Side
@@ -35,58 +35,58 @@ class Course(NamedTuple):
     scoring: Scoring
     seed: int
 
-    def rollouts(self, workers: Workers, policy: dict[str, str], numbers: range, learning: bool) -> Iterator[Rollout]:
+    def episodes(self, workers: Workers, policy: dict[str, str], numbers: range, learning: bool) -> Iterator[Episode]:
         """In order, whichever worker is faster. Colours alternate, and no check shares a seed with learning."""
 
         def job(number: int) -> Job:
             seed = derived_seed(self.seed, learning, number)
-            order = Order(policy, self.shape, self.scoring, learning, number % 2 == 0, seed)
-            return Job(play_rollout, order, (self.ours, self.theirs))
+            task = Task(policy, self.shape, self.scoring, learning, number % 2 == 0, seed)
+            return Job(play_episode, task, (self.ours, self.theirs))
 
         early, due = {}, numbers.start
-        for number, rollout in workers.run((number, job(number)) for number in numbers):
-            early[number] = rollout
+        for number, episode in workers.run((number, job(number)) for number in numbers):
+            early[number] = episode
             while due in early:
                 yield early.pop(due)
                 due += 1
 
 
 class FailureWatch:
-    """An opponent that fails now and then costs those rollouts. One that always fails ends the run."""
+    """An opponent that fails now and then costs those episodes. One that always fails ends the run."""
 
     def __init__(self) -> None:
-        self.mishaps, self._in_a_row = Mishaps(), 0
+        self.incidents, self._in_a_row = Incidents(), 0
 
-    def note(self, rollout: Rollout) -> None:
-        self.mishaps = summed([self.mishaps, rollout.mishaps])
-        self._in_a_row = self._in_a_row + 1 if rollout.failure else 0
+    def note(self, episode: Episode) -> None:
+        self.incidents = summed([self.incidents, episode.incidents])
+        self._in_a_row = self._in_a_row + 1 if episode.failure else 0
         if self._in_a_row >= MOST_FAILURES_IN_A_ROW:
-            raise click.ClickException(f"{self._in_a_row} rollouts in a row were forfeited:\n{rollout.failure}")
+            raise click.ClickException(f"{self._in_a_row} episodes in a row were forfeited:\n{episode.failure}")
 
 
 def learn_book(
-    course: Course, workers: Workers, growing: GrowingBook, rollouts: int, batch: int, out: Output
-) -> Mishaps:
-    """Learns until the book has had `rollouts`, saving it as it goes. Returns what went wrong in them."""
+    setup: Setup, workers: Workers, growing: GrowingBook, episodes: int, batch: int, out: Output
+) -> Incidents:
+    """Learns until the book has had `episodes`, saving it as it goes. Returns what went wrong in them."""
     watch, saved = FailureWatch(), time.monotonic()
-    with progress_bar(max(rollouts, growing.rollouts), growing.rollouts, "rollouts") as bar:
-        while growing.rollouts < rollouts:
-            numbers = range(growing.rollouts, min(growing.rollouts + batch, rollouts))
+    with progress_bar(max(episodes, growing.episodes), growing.episodes, "episodes") as bar:
+        while growing.episodes < episodes:
+            numbers = range(growing.episodes, min(growing.episodes + batch, episodes))
             try:
-                played = list(course.rollouts(workers, growing.next_policy(), numbers, learning=True))
+                played = list(setup.episodes(workers, growing.next_policy(), numbers, learning=True))
             except BaseException:
-                if growing.rollouts:
+                if growing.episodes:
                     out.save(functools.partial(save_book, growing.book()))
                 raise
-            for rollout in played:
-                watch.note(rollout)
-                growing.learn(rollout)
-            if growing.rollouts == rollouts or time.monotonic() - saved > SECONDS_BETWEEN_SAVES:
+            for episode in played:
+                watch.note(episode)
+                growing.learn(episode)
+            if growing.episodes == episodes or time.monotonic() - saved > SECONDS_BETWEEN_SAVES:
                 out.save(functools.partial(save_book, growing.book()))
                 saved = time.monotonic()
             bar.set_postfix_str(f"estimate {growing.value:.3f}", refresh=False)
             bar.update(len(played))
-    return watch.mishaps
+    return watch.incidents
 
 
 def followed_policy(book: Book, fewest_visits: int) -> dict[str, str]:
@@ -99,18 +99,18 @@ def followed_policy(book: Book, fewest_visits: int) -> dict[str, str]:
     return policy
 
 
-def check_policy(course: Course, workers: Workers, policy: dict[str, str], rollouts: int) -> dict[str, Any]:
+def check_policy(setup: Setup, workers: Workers, policy: dict[str, str], episodes: int) -> dict[str, Any]:
     """Plays the policy, and the planner alone, on the same fresh seeds."""
-    watch, scores = FailureWatch(), np.empty((2, rollouts))
-    with progress_bar(2 * rollouts, unit="checks") as bar:
+    watch, scores = FailureWatch(), np.empty((2, episodes))
+    with progress_bar(2 * episodes, unit="checks") as bar:
         for row, followed in zip(scores, (policy, {}), strict=True):
-            for number, rollout in enumerate(course.rollouts(workers, followed, range(rollouts), learning=False)):
-                watch.note(rollout)
-                row[number] = np.nan if rollout.failure else rollout.score
+            for number, episode in enumerate(setup.episodes(workers, followed, range(episodes), learning=False)):
+                watch.note(episode)
+                row[number] = np.nan if episode.failure else episode.score
                 bar.update()
     with_book, without = scores[:, ~np.isnan(scores).any(axis=0)]
     if len(with_book) < 2:
-        raise click.ClickException("the book is saved, but too many of the rollouts that check it were forfeited")
+        raise click.ClickException("the book is saved, but too many of the episodes that check it were forfeited")
     value, margin = float(with_book.mean()), radius(len(with_book))
     # A seed is a pair, of which the book wins what it scores and what the planner does not. Rounding groups them.
     pairs = [[(1 + gain) / 2] * 2 for gain in (with_book - without).round(3).tolist()]
@@ -122,5 +122,5 @@ def check_policy(course: Course, workers: Workers, policy: dict[str, str], rollo
         "planner_value": round(float(without.mean()), 4),
         "gain": round(value - float(without.mean()), 4),
         "gain_interval": [round(2 * low - 1, 4), round(2 * high - 1, 4)],
-        "check_mishaps": watch.mishaps._asdict(),
+        "check_mishaps": watch.incidents._asdict(),
     }
