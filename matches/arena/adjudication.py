@@ -1,4 +1,4 @@
-"""When a game may be stopped because both sides agree on who will win it."""
+"""Decides when a game may be stopped early, because both sides agree on who will win it."""
 
 from collections.abc import Sequence
 

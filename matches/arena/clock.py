@@ -33,7 +33,7 @@ running_time = RunningClock()
 
 
 def ticks(seconds: float) -> Iterator[float]:
-    """How long to wait each time, until that much running time has passed. There is always one."""
+    """Yields the length of each short wait, at least once, until that much running time has passed."""
     end = running_time() + seconds
     yield min(max(seconds, 0.0), TICK_SECONDS)
     while (left := end - running_time()) > 0:
@@ -41,12 +41,12 @@ def ticks(seconds: float) -> Iterator[float]:
 
 
 def becomes_readable(source: Any, seconds: float) -> bool:
-    """Waits for a socket or a connection."""
+    """Waits for a socket or a connection to become readable, for at most that much running time."""
     return any(wait([source], tick) for tick in ticks(seconds))
 
 
 class Arbiter(LocalGame):
-    """reconchess's, on the running time. Its own subtracts local times, which jump when summer time starts."""
+    """reconchess's arbiter, timed by `running_time`. The stock one reads local time, which jumps in spring."""
 
     current_turn_start_time: float | None
     turn: bool

@@ -1,4 +1,4 @@
-"""Runs a match or a tournament: plays what its folder still lacks, saves each game, and counts."""
+"""Runs a match or a tournament: plays the games that its folder lacks, saves each, and counts the results."""
 
 import contextlib
 import dataclasses
@@ -64,7 +64,7 @@ def _stored_sides(contest: Contest, folder: MatchFolder) -> list[tuple[Side, dic
 
 
 def _progress(contest: Contest, games: int, folder: MatchFolder) -> tuple[Standings, list[Fixture]]:
-    """The games that the folder holds, and those still to be played."""
+    """Returns the standings from the games in the folder, and the games that remain to be played."""
     fixtures = {fixture.number: fixture for fixture in schedule(contest.pairings, games)}
     standings = Standings([side.name for side in contest.sides])
     for number, result in sorted(folder.results().items()):

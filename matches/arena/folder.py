@@ -34,7 +34,7 @@ class FolderError(PrintableError):
 
 class MatchFolder:
     kind = "match"
-    """What it holds, and the name of the file that describes it."""
+    """The kind of run that the folder holds, which also names the file that describes it."""
     version = 1
     reader = "report"
     """The command that reads it."""
@@ -60,7 +60,7 @@ class MatchFolder:
         return any(not entry.name.startswith(".") for entry in self.path.iterdir())
 
     def stored_description(self) -> dict[str, Any] | None:
-        """None if there is none. Raises ValueError, worded to follow the file's path, if it cannot be read."""
+        """None if there is no description. If it is unreadable, raises ValueError with words to follow its path."""
         if not self.description_file.exists():
             return None
         text = read_at_most(self.description_file, LARGEST_FILE_MB)
@@ -74,7 +74,7 @@ class MatchFolder:
         return stored
 
     def objection(self, description: dict[str, Any]) -> str | None:
-        """Why the folder cannot take this run as it is."""
+        """The reason why this run can neither start nor resume in the folder, or None if it can."""
         try:
             stored = self.stored_description()
         except ValueError as error:
@@ -104,7 +104,7 @@ class MatchFolder:
         return [self.path / f"logs/{stem}-{color}.log" for color in ("white", "black")]
 
     def results(self) -> dict[int, GameResult]:
-        """By game number."""
+        """The results of the finished games, by game number."""
         results = {}
         for file in self._result_files():
             try:
@@ -114,7 +114,7 @@ class MatchFolder:
         return results
 
     def run_files(self) -> Iterator[Path]:
-        """All that the run which is here may have written."""
+        """Every file that the run in this folder may have written."""
         yield self.description_file
         for file in self._result_files():
             yield from (self.path / "games" / file.name, *self._logs(file.stem), file)

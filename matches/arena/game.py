@@ -22,7 +22,7 @@ DEAD_ENGINE_NOTICE = b"Stockfish Engine died"
 
 @dataclass(frozen=True)
 class GamePlan:
-    """All that decides a game. It can be pickled and played in any process."""
+    """Everything that decides a game. A plan can be pickled, and played in any process."""
 
     white: Side
     black: Side
@@ -42,7 +42,7 @@ class PlayedPly(NamedTuple):
 class PlayedGame:
     result: GameResult
     history_json: str
-    """As `GameHistory.save` writes it."""
+    """The game's history, as `GameHistory.save` writes it."""
     white_log: bytes
     black_log: bytes
     plies: tuple[PlayedPly, ...] = ()
@@ -50,7 +50,7 @@ class PlayedGame:
 
 
 class Referee:
-    """`reconchess.play_local_game`, but a fault ends the game and is charged to its bot."""
+    """Plays a game as `reconchess.play_local_game` does, except that a bot's fault ends it as that bot's loss."""
 
     def __init__(self, plan: GamePlan, white: Seat, black: Seat) -> None:
         self.arbiter = Arbiter(plan.rules.seconds, plan.rules.increment, full_turn_limit=plan.rules.turn_limit)
@@ -176,7 +176,7 @@ class Referee:
 
 
 def play_game(plan: GamePlan) -> PlayedGame:
-    """Writes no file. The sides' hosts stay loaded for this process's next game, and end when it does."""
+    """Plays one game and writes no file. The sides' hosts stay loaded until this process ends."""
     with seated(plan.white, plan.white_seed) as white, seated(plan.black, plan.black_seed) as black:
         referee = Referee(plan, white, black)
         referee.play()

@@ -77,7 +77,7 @@ def plain_move(move: Any) -> list[int | None] | None:
 
 
 def winning_chance(player: Any) -> float | None:
-    """What the Player says of its own chance, if it says anything that is one."""
+    """The Player's own chance of winning, if it has an attribute `winning_chance` between 0 and 1."""
     with contextlib.suppress(Exception):
         if 0 <= (chance := float(player.winning_chance)) <= 1:
             return chance
@@ -94,13 +94,13 @@ def check_signature(player: Any, callback: str) -> None:
 
 
 def live_helpers() -> int:
-    """This process's threads and children, which a fork loses, and its open files, which forks would share."""
+    """Counts this process's threads and children, which a fork loses, and its open files, which forks share."""
     process = psutil.Process()
     return process.num_threads() + len(process.children()) + len(process.open_files())
 
 
 def close_written_files() -> None:
-    """As the interpreter does on its way out. A wrapper is closed before the file that it writes to."""
+    """Closes every file that is open for writing, as the interpreter does at exit. Wrappers are closed first."""
     streams = [found for found in gc.get_objects() if io.IOBase in type(found).__mro__ or type(found) in FILE_LAYERS]
     for stream in sorted(streams, key=lambda stream: FILE_LAYERS.get(type(stream), 1)):
         with contextlib.suppress(Exception):
@@ -151,7 +151,7 @@ class Child:
         return {"forkable": live_helpers() == helpers, "seconds": time.process_time() - start, "name": name}
 
     def try_start(self, color: chess.Color, opponent_name: str) -> None:
-        """No game follows, so `leave` saves nothing of it."""
+        """Tests whether the bot can start a game. No game follows, so `leave` saves nothing."""
         self.player.handle_game_start(color, chess.Board(), opponent_name)
 
     def construct(self) -> str:

@@ -51,11 +51,11 @@ class Side:
     implied_inputs: tuple[Input, ...] = field(default=(), compare=False)
     """The files that its code reads unasked. Like the code, they belong to a version of the bot."""
     own_files: tuple[Path, ...] = field(default=(), compare=False)
-    """What another machine needs of the folder that holds `source`."""
+    """The files in the folder of `source` that another machine needs to run the bot."""
     game_settings: str | None = field(default=None, compare=False)
     """A settings file named only after the fork, so that many settings can share one host."""
     told_name: str | None = field(default=None, compare=False)
-    """Its opponents' `opponent_name`: the NAME that it was given or else, once it is loaded, that of its class."""
+    """The name that its opponents are told: the NAME that the user gave or else, once it is loaded, its class's."""
 
     @property
     def settings_path(self) -> str | None:
@@ -67,7 +67,7 @@ class Side:
         return {**code, **described((*self.inputs, *self.implied_inputs)), TOLD_NAME: self.told_name}
 
     def description_in_version(self, stored: dict[str, Any]) -> dict[str, Any]:
-        """What it would be with the code and the implied inputs of a stored description."""
+        """The description that this side would have, if it had the code and implied inputs of a stored one."""
         files = stored.get(FILES, {}) | described(self.inputs)[FILES]
         return self.description() | {"source": stored["source"], FILES: files}
 

@@ -1,4 +1,4 @@
-"""What went wrong in the games behind a figure, to be shown beside it."""
+"""Incidents are what went wrong in games: forfeits, logged errors and dead engines. Reports show them."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from matches.support.text import counted, printable
 
 
 class Incidents(NamedTuple):
-    """Of one side."""
+    """How often each kind of incident happened to one side."""
 
     forfeits: int = 0
     errors: int = 0
@@ -29,5 +29,5 @@ def summed(parts: Iterable[Iterable[int]]) -> Incidents:
 
 
 def incident_text(sides: Iterable[tuple[str, Incidents]]) -> str:
-    """Such as "old had 2 forfeits; new had 1 logged error". Empty if nothing went wrong."""
+    """A sentence such as "old had 2 forfeits; new had 1 logged error". It is empty if nothing went wrong."""
     return "; ".join(f"{printable(name)} had {incidents}" for name, incidents in sides if any(incidents))

@@ -15,7 +15,7 @@ SOLVER = {"method": "SLSQP", "options": {"ftol": 1e-9, "maxiter": 1000}}
 
 
 class Rating(NamedTuple):
-    """In Elo above the mean of all sides, or on the scale of an anchor, with its 95% interval."""
+    """A rating and its 95% interval, in Elo above the mean of all sides, or on the scale of an anchor."""
 
     elo: float
     low: float

@@ -36,7 +36,7 @@ def match_line(standings: Standings, bounds: Bounds | None) -> str:
 
 
 def caveats(standings: Standings) -> list[str]:
-    """Lines for the figures to stand beside, if anything went wrong in their games or a bot has changed since."""
+    """Warnings to print beside the figures: the games had incidents, or a bot has changed since it played them."""
     lines = [f"These games were not clean: {standings.incident_text}"] if standings.incident_text else []
     if names := ", ".join(map(printable, standings.other_versions)):
         lines.append(f"These stored games were played by another version of {names}. For today's, give another --out")
@@ -117,7 +117,7 @@ def _place(row: tuple[int, Rating]) -> float:
 
 
 def _ranking(standings: Standings, anchor: Anchor | None) -> list[tuple[int, Rating]]:
-    """Best first."""
+    """Each side's index and rating, best first."""
     scores = {pairing: (tally.points, tally.games) for pairing, tally in standings.against.items()}
     return sorted(enumerate(ratings(len(standings.names), scores, anchor)), key=_place)
 

@@ -28,7 +28,7 @@ class Forfeit(BaseModel, frozen=True):
 
     @property
     def cause(self) -> str:
-        """In a line: a traceback's last, or else the first."""
+        """The cause in one line: the last line of a traceback, or else the first line of the detail."""
         lines = self.detail.splitlines() or [""]
         return lines[-1 if lines[0].startswith("Traceback") else 0][:LONGEST_CAUSE]
 
@@ -42,7 +42,7 @@ class Conduct(BaseModel, frozen=True):
     """Log records at ERROR or above, and a failure in `handle_game_end`."""
     engine_died: bool
     processor_seconds: float | None = None
-    """What its process used on the clock. Older results lack it, and so does the bot of a rehearsal."""
+    """The processor time that it used on the clock. Older results lack it, and so does a rehearsed bot's."""
 
 
 class GameResult(BaseModel, frozen=True):

@@ -27,7 +27,7 @@ def pairings(side_count: int, gauntlet: bool) -> list[Pairing]:
 
 
 def schedule(opponents: Sequence[Pairing], games: int) -> list[Fixture]:
-    """`games` for each pairing, a pair at a time, so a longer schedule holds every game of a shorter one."""
+    """Schedules `games` for each pairing, two at a time, so that a longer schedule extends a shorter one."""
     fixtures = []
     for first_game in range(0, games, 2):
         for index, (first, second) in enumerate(opponents):
@@ -38,11 +38,11 @@ def schedule(opponents: Sequence[Pairing], games: int) -> list[Fixture]:
 
 
 def derived_seed(*numbers: int) -> int:
-    """31 bits, which every generator accepts."""
+    """A seed that depends on these numbers alone. It has 31 bits, which every generator accepts."""
     return int.from_bytes(hashlib.sha256(repr(numbers).encode()).digest()[:4]) >> 1
 
 
 def plan_game(fixture: Fixture, sides: Sequence[Side], rules: Rules, seed: int) -> GamePlan:
-    """Each side keeps one seed through both games of a pair."""
+    """The plan of one scheduled game. Each side keeps one seed through both games of a pair."""
     white_seed, black_seed = (derived_seed(seed, fixture.pair, side) for side in (fixture.white, fixture.black))
     return GamePlan(sides[fixture.white], sides[fixture.black], white_seed, black_seed, rules)

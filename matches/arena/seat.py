@@ -1,4 +1,4 @@
-"""A Player that stands in for a bot in another process, and turns whatever goes wrong there into a Fault."""
+"""A seat is the referee's proxy for a bot in another process. Whatever goes wrong there becomes a Fault."""
 
 import abc
 import contextlib
@@ -151,7 +151,7 @@ class HostedSeat(Seat):
 
 @contextlib.contextmanager
 def seated(side: Side, seed: int) -> Iterator[HostedSeat]:
-    """A new process for the side. On leaving, it and everything that it started are dead."""
+    """Starts a process for the side to play one game in. On exit, it is killed with everything that it started."""
     with borrowed_host(side) as host, host.begin_game(seed, side.game_settings) as channel:
         seat = HostedSeat(channel)
         yield seat

@@ -105,7 +105,7 @@ def _stand_in(name: str, fit: Path, settings: Path | None) -> Side:
 
 
 def _parts(text: str) -> tuple[str | None, str, str | None]:
-    """NAME, BOT and SETTINGS. A NAME is whatever precedes the first "=", unless that "=" is part of a path."""
+    """Splits a side into NAME, BOT and SETTINGS. NAME precedes the first "=", unless that is part of a path."""
     if _existing(text):
         return None, text, None
     bot, _, settings = text.partition(":")
@@ -136,7 +136,7 @@ def _is_barreleye(source: Path) -> bool:
 
 
 def _files_to_send(source: Path, own_files: list[Path]) -> tuple[Path, ...]:
-    """Another bot's imports of this Barreleye stay behind, since every worker has its own."""
+    """The files that a worker needs to run the bot. Barreleye's own are left out, since every worker has them."""
     installed = [] if _is_barreleye(source) else package_files(PROJECT_ROOT, OWN_PACKAGES)
     files = {source, *own_files}.difference(installed)
     return tuple(sorted(file for file in files if file.is_file() and file.is_relative_to(source.parent)))
@@ -239,7 +239,7 @@ def try_side(side: Side, setup_seconds: float) -> tuple[Side, bool]:
 def load_sides(
     texts: Sequence[str], default_settings: Path | None = None, setup_seconds: float = Rules().setup_seconds
 ) -> list[Side]:
-    """The sides, tried out and with distinct names. Without `default_settings` they inherit BARRELEYE_CONFIG."""
+    """Loads and tests each side, and names them apart. Without `default_settings` they inherit BARRELEYE_CONFIG."""
     parsed = [parse_side(text, default_settings) for text in texts]
     try:
         trials = {text: try_side(side, setup_seconds) for text, side in dict(zip(texts, parsed, strict=True)).items()}

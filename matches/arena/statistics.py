@@ -67,7 +67,7 @@ def _evidence_above(counts: Counts, mean: float) -> float:
 
 
 def _mirrored(counts: Counts) -> Counts:
-    """As the other side counts them."""
+    """The same pairs, counted from the other side's point of view."""
     return {(games - points, games): count for (points, games), count in counts.items()}
 
 
@@ -92,7 +92,7 @@ def _lower_bound(counts: Counts) -> float:
 
 
 def estimate(pairs: Pairs) -> Estimate:
-    """The unit is the pair, whose two games are not independent."""
+    """Estimates the true score. The unit of sampling is the pair, since its two games are not independent."""
     score, counts = sum(map(sum, pairs)) / sum(map(len, pairs)), _counted(pairs)
     superiority = NormalDist().cdf(deviations(pairs, 0.5))
     return Estimate(score, _lower_bound(counts), 1 - _lower_bound(_mirrored(counts)), superiority)
@@ -123,7 +123,7 @@ def log_likelihood_ratio(counts: Sequence[int], low_elo: float, high_elo: float)
 
 
 def sequential_test(pairs: Pairs, low_elo: float, high_elo: float) -> tuple[float, str | None]:
-    """The ratio, and the hypothesis that is accepted. None is rejected while it lies within the interval."""
+    """The log likelihood ratio, and the accepted hypothesis or None. One inside the 95% interval is not rejected."""
     ratio = log_likelihood_ratio(pair_counts(pairs), low_elo, high_elo)
     if ratio >= SPRT_BOUND and deviations(pairs, score_of(low_elo)) > Z_95:
         return ratio, "H1"

@@ -27,7 +27,7 @@ Run = dict[str, Any]  # its seed, FIELDS and curves
 
 @contextlib.contextmanager
 def _explained() -> Iterator[None]:
-    """Our own refusals are a line. An error within the user's code keeps the frames that are theirs."""
+    """Turns an error into a message: one line for a refusal of ours, and a traceback for one in the user's code."""
     try:
         yield
     except MemoryError:

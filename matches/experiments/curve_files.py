@@ -22,7 +22,7 @@ LABELS = {"regret": "cumulative regret", "value_gap": "value gap", "mean_payoff"
 
 
 def _is_own_table(path: Path) -> bool:
-    """A CSV file can hold no checksum. But a spreadsheet that saves one changes its quotes."""
+    """Whether we wrote this CSV file. It holds no checksum, but a spreadsheet that saves one changes its quotes."""
     content = read_at_most(path, LARGEST_MB)
     try:
         rows = list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
@@ -46,7 +46,7 @@ def _csv(rows: Sequence[Sequence[object]]) -> bytes:
 
 
 def _as_text(cell: object) -> object:
-    """A spreadsheet must not take a name for a formula."""
+    """Quotes a name that a spreadsheet would take for a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
 
 
@@ -57,7 +57,7 @@ def as_csv(asked: Mapping[str, Any], curves: Curves) -> bytes:
 
 
 def _draw(axes: Any, measure: str, curves: Curves) -> None:
-    """Each run faintly. Over the checkpoints that all of them reached, the mean and a standard error to each side."""
+    """Draws each run faintly, and their mean with its standard error over the checkpoints that all reached."""
     runs = [{point.episodes: getattr(point, measure) for point in points} for points in curves.values()]
     shared = [episodes for episodes in runs[0] if all(episodes in run for run in runs)]
     values = np.array([[run[episodes] for episodes in shared] for run in runs])
@@ -73,7 +73,7 @@ def _draw(axes: Any, measure: str, curves: Curves) -> None:
 
 
 def as_plot(asked: Mapping[str, Any], curves: Curves, ending: str) -> bytes:
-    """A game without exact values has only its mean payoff."""
+    """Plots regret and value gap or, for a game without exact values, the mean payoff."""
     from matplotlib.figure import Figure
 
     is_exact = next(iter(curves.values()))[0].regret is not None

@@ -27,7 +27,7 @@ class Compiled:
         self.player.run(self.problem.environment, until, self.generator)
 
     def views(self) -> Callable[[int], View]:
-        """By state of the learner's tree."""
+        """A function from a state of the learner's tree to what the player sees there."""
         view, labels = self.problem.view, self.player.recommendation()[0].states["label"]
         assert view is not None
         return lambda state: view(int(labels[state]))

@@ -11,7 +11,7 @@ def value_gap(problem: Problem, player: AnyLearner) -> float:
 
 
 def regret(problem: Problem, player: AnyLearner) -> float:
-    """From the true gaps of the actions played if the whole tree is known, and else from the payoffs."""
+    """The regret so far: from the true gaps of the actions played if the tree is solved, and else from payoffs."""
     assert problem.optimal_value is not None
     if problem.solved is None:
         return player.episodes * problem.optimal_value - player.total_payoff

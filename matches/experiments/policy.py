@@ -54,7 +54,7 @@ class Policy(Mapping[Observations, Any]):
 
 
 def policy_tree(policy: Mapping[Observations, Any]) -> list[dict[str, Any]]:
-    """As nested lists of `observation`, `action` and `next`, the first two as text, to a depth of LEVELS_SHOWN."""
+    """The policy as nested lists of `observation`, `action` and `next`, to a depth of LEVELS_SHOWN."""
     below: dict[Observations, list[dict[str, Any]]] = {(): []}
     for seen in sorted(
         (seen for seen in policy if len(seen) <= LEVELS_SHOWN), key=lambda seen: (len(seen), str(seen[-1]))

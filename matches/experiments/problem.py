@@ -37,7 +37,7 @@ class Problem:
     listed_name: str | None = None  # of a sampled game from the catalogue
 
     def rules_for_a_run(self) -> Game:
-        """To sample from. An OpenSpiel game can keep what it drew in an earlier run, so it is loaded again."""
+        """The game to sample from. An OpenSpiel game can keep what it drew in an earlier run, so it is loaded again."""
         game = load_game(self.listed_name) if self.listed_name else self.game
         assert isinstance(game, Game)
         return game

@@ -50,7 +50,7 @@ def _digest_as_of(path: Path, *stamp: int) -> str:
 
 
 def file_digest(path: Path | None) -> str | None:
-    """None if there is no such file. A file is read again only once it has been touched."""
+    """The digest of a file, or None if it is missing. A file is read again only once it has been touched."""
     if not path or not os.path.isfile(path):  # noqa: PTH113, since Path.is_file raises for a name that is too long
         return None
     status = path.stat()
@@ -75,7 +75,7 @@ def sources_of(files: Iterable[Path]) -> Iterator[bytes]:
 
 
 def code_digest(packages: Iterable[str]) -> str:
-    """Of the sources and weights in these packages of this Barreleye."""
+    """A digest of the sources and weights in these packages of this Barreleye."""
     return digest(sources_of(file for file in package_files(PROJECT_ROOT, packages) if file.suffix in (".py", ".npz")))
 
 
@@ -83,7 +83,7 @@ class Input(NamedTuple):
     """A file that a bot may read again in every game, as it was when the run began."""
 
     label: str
-    """Names it in a description, so it holds no path that the user did not type."""
+    """The input's name in a description. It holds no path that the user did not type."""
     path: Path
     digest: str | None
 
@@ -124,7 +124,7 @@ def _without_folders(value: Any, key: str = "name") -> Any:
 
 
 def differences(stored: Any, wanted: Any, path: str = "") -> Iterator[str]:
-    """A line for each. What a stored description does not record cannot be compared."""
+    """Yields a line for each difference between two descriptions. What the stored one lacks is not compared."""
     if isinstance(stored, dict) and isinstance(wanted, dict):
         wanted = {key: value for key, value in wanted.items() if key not in (FILES, TOLD_NAME) or key in stored}
         if list(map(_without_folders, stored)) == list(map(_without_folders, wanted)):

@@ -5,7 +5,7 @@ from reconchess.utilities import add_pawn_queen_promotion, revise_move
 
 
 def _written(board: chess.Board, move: chess.Move, is_taken: bool) -> str:
-    """A pawn goes aslant only to take, so that is written as a capture even if it fails."""
+    """Writes one move. A pawn moves diagonally only to capture, so that is written as a capture even if it fails."""
     piece = board.piece_type_at(move.from_square) or chess.PAWN
     if piece == chess.KING and abs(move.to_square - move.from_square) == 2:
         return "O-O" if move.to_square > move.from_square else "O-O-O"

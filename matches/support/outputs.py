@@ -58,7 +58,7 @@ class Kind(NamedTuple):
     """How a command knows its own output."""
 
     name: str
-    """With its article, as in "a network"."""
+    """What the file is, with its article, as in "a network"."""
     read: Callable[[Path], object] | None = None
     """Raises ValueError, or returns False, for a file of another kind. Text is asked only when it has no checksum,
     as in the first release."""
@@ -73,7 +73,7 @@ class Kind(NamedTuple):
         return content + f"{self.comment.format(seal)}\n".encode()
 
     def objection(self, path: Path) -> str | None:
-        """Why the file that is there should be spared."""
+        """The reason to spare the file that is at this path, or None if it may be replaced."""
         if not path.exists() or not (size := path.stat().st_size):
             return None
         if self.comment and size <= LARGEST_TEXT_BYTES:
@@ -109,7 +109,7 @@ def _holding(lock: Path, blocking: bool = False) -> Iterator[None]:
 
 
 def _settle_killed_changes(folder: Path) -> None:
-    """A change that is still going on holds its lock."""
+    """Clears up after the changes in this folder whose process was killed. A live change still holds its lock."""
     for tag in {each.name.split(".")[1] for each in folder.glob(f".{'[0-9a-f]' * 32}{switch.SUFFIX}*")}:
         work = folder.resolve() / f".{tag}{switch.SUFFIX}"
         with contextlib.suppress(filelock.Timeout, PermissionError), _holding(Path(f"{work}.lock")):
@@ -145,7 +145,7 @@ class Output:
         self.save(write_to)
 
     def save(self, saver: Callable[[Path], None]) -> None:
-        """For a format whose own function writes it whole. If the file was changed during the work, both are kept."""
+        """Lets a format's own function write the file. If the file was changed during the work, both are kept."""
         path, complaint = self.destination()
         saver(path)
         if complaint:
@@ -161,7 +161,7 @@ class Output:
 
 
 class Change:
-    """What `changing` is to do. The contents wait on disk, and the last word on a path counts."""
+    """The writes and removals that `changing` is to make. They wait on disk, and the last one for a path counts."""
 
     def __init__(self, work: switch.Switch) -> None:
         self._work = work

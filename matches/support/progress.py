@@ -50,7 +50,7 @@ def progress(items: Iterable[Any] | None = None, label: str | None = None, **opt
 
 
 def progress_bar(total: int, done: int = 0, unit: str = "games") -> "tqdm[Any]":
-    """For work that resumes, and that shows its standing as a postfix."""
+    """A bar for work that resumes, and that shows its standing as a postfix."""
     return progress(total=total, initial=done, unit=unit, bar_format=GAMES_FORMAT, smoothing=0, miniters=1)
 
 

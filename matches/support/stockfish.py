@@ -30,7 +30,7 @@ def find_stockfish() -> str:
 
 
 def engine_name(executable: str) -> str:
-    """What it calls itself, such as "Stockfish 15.1"."""
+    """The name that the engine gives itself, such as "Stockfish 15.1"."""
     try:
         said = subprocess.run([executable], input=b"uci\nquit\n", capture_output=True, timeout=GREETING_SECONDS).stdout
     except subprocess.TimeoutExpired:

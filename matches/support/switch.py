@@ -33,7 +33,7 @@ def _move(source: Path, path: Path) -> None:
 
 
 class Switch:
-    """Its folder and every path are given with their parents' links resolved."""
+    """One change, with its hidden folder. That folder and every path are given with their parents' links resolved."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._current, self._list = folder, folder / "current", folder / "paths"
@@ -91,7 +91,7 @@ class Switch:
         return path.with_name(f"{self._folder.stem}.link")
 
     def _link(self, path: Path, target: Path) -> None:
-        """A relative one, so that the whole can be moved."""
+        """Makes `path` a link to `target`. The link is relative, so that the whole folder can be moved."""
         self._spare(path).symlink_to(os.path.relpath(target, path.parent), target.is_dir())
         self._spare(path).replace(path)
 

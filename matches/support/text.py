@@ -11,7 +11,7 @@ def printable(value: object) -> str:
 
 
 def printable_lines(text: str) -> str:
-    """For text of several lines, such as a traceback. All but the first are indented, so none passes for our own."""
+    """Makes several lines printable, such as a traceback. All but the first are indented, so none passes for ours."""
     return "\n  ".join(map(printable, text.rstrip("\n").split("\n")))
 
 

@@ -16,5 +16,5 @@ def user_settings() -> Settings:
 
 
 def as_toml(values: dict[str, Any]) -> str:
-    """A value of None is left unset."""
+    """Writes settings as TOML. A value of None is left unset."""
     return tomli_w.dumps({key: value for key, value in values.items() if value is not None})

@@ -24,7 +24,7 @@ LOG_LAG_SECONDS = 0.3
 
 
 def _peak_bytes(process: psutil.Process) -> int:
-    """Linux keeps the true peak; elsewhere there is only the present size."""
+    """The process's peak memory on Linux. Other systems give only its present size."""
     if sys.platform != "linux":
         return process.memory_info().rss
     peak = re.search(rb"VmHWM:\s*(\d+) kB", Path(f"/proc/{process.pid}/status").read_bytes())

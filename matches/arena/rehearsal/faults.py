@@ -1,4 +1,4 @@
-"""What goes wrong on purpose. The stock client survives all of it, so a forfeit is the bot's own."""
+"""The faults that a rehearsal injects. The stock client survives them all, so a forfeit is the bot's own."""
 
 import random
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ LATEST_ABANDONMENT_TURN = 8
 
 
 class Abandonment(NamedTuple):
-    """What the opponent does in place of one of its turns, counted from 0."""
+    """The opponent resigns, or lets its clock run out, on one of its turns. Turns count from 0."""
 
     kind: Literal["resign", "stall"]
     turn: int

@@ -27,7 +27,7 @@ class LadderGame:
 
 
 class LadderReferee(Referee):
-    """Stricter than a local game, since the flag falls at zero. It also stages the opponent's abandonment."""
+    """A referee whose flag falls at zero, as the server's does. It also stages the opponent's abandonment."""
 
     def __init__(
         self, plan: GamePlan, bot_color: chess.Color, bot: Seat, opponent: Seat, abandonment: Abandonment | None

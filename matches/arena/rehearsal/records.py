@@ -12,7 +12,7 @@ FOLDERS = {"record_dir": "", "rivals_dir": "rivals"}
 
 
 def recording_into(records: Path, side: Side, copy: Path) -> Side:
-    """If the side's settings keep any, it plays by a `copy` of them that keeps them in `records` instead."""
+    """If the side writes records or rivals, gives it a `copy` of its settings that puts them in `records`."""
     if not side.settings_path:
         return side
     try:

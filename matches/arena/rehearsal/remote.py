@@ -1,4 +1,4 @@
-"""The ladder's end of one game: a seat whose callbacks are met by the client's requests."""
+"""The server's end of one rehearsed game: a seat whose callbacks are answered by the client's requests."""
 
 import contextlib
 import json
@@ -39,7 +39,7 @@ class Request:
 
 
 class RemoteSeat(Seat):
-    """Requests queue up while the opponent plays, so a status poll is answered the moment that it has moved."""
+    """The bot under `rc-connect`. Its requests queue while the opponent plays, so a poll is answered without delay."""
 
     def __init__(self, number: int, color: chess.Color, opponent_name: str, client: Client) -> None:
         super().__init__()
@@ -104,7 +104,7 @@ class RemoteSeat(Seat):
         return request
 
     def _kill_process(self) -> None:
-        """A hung game would hold one of `rc-connect`'s places for ever."""
+        """Kills the game's process, which if it hung would hold one of `rc-connect`'s places for ever."""
         with contextlib.suppress(psutil.Error):
             for process in [*self._process.children(recursive=True), self._process] if self._process else []:
                 process.kill()

@@ -53,7 +53,7 @@ class Rehearsal:
 
 
 def _load_opponents(contest: Contest, fixtures: list[Fixture]) -> None:
-    """So that the first invitations are waiting when the client first asks; it asks again only after 5 s."""
+    """Loads the first games' opponents, so that invitations are waiting. The client asks only every 5 s."""
     with contextlib.ExitStack() as hosts:
         for fixture in fixtures:
             hosts.enter_context(borrowed_host(contest.sides[max(fixture.white, fixture.black)]))

@@ -36,7 +36,7 @@ FIXED_ANSWERS: dict[str, dict[str, Any]] = {
 
 
 class Ladder(socketserver.ThreadingTCPServer):
-    """A game's number is also that of its invitation."""
+    """The mock ladder server. A game and its invitation have the same number."""
 
     daemon_threads = True
     request_queue_size = 128
@@ -83,7 +83,7 @@ class Ladder(socketserver.ThreadingTCPServer):
         return request.reply.result()
 
     def respond(self, path: str, body: bytes, port: int) -> Reply | None:
-        """None drops the connection."""
+        """The reply to one request, or None to drop the connection."""
         route = GAME_PATH.fullmatch(path)
         seat = self._seats.get(int(route["number"])) if route else None
         # The client retries a lost connection only within a game, and not when it resigns.

@@ -1,4 +1,4 @@
-"""Where jobs run."""
+"""An executor decides where jobs run: in local processes, or on a Dask cluster."""
 
 import contextlib
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from matches.support.extras import needing
 
 @dataclass(frozen=True)
 class _Checked:
-    """Gives out no result of a side whose files have changed since the run began."""
+    """Workers that stop the run, instead of returning a result, if a side's files have changed since it began."""
 
     workers: Workers
 
@@ -28,7 +28,7 @@ class _Checked:
 
 
 class Executor(NamedTuple):
-    """The options `--workers` and `--scheduler`."""
+    """Opens the workers that the options `--workers` and `--scheduler` ask for."""
 
     workers: int | None = None
     scheduler: str | None = None

@@ -1,4 +1,4 @@
-"""What a job is, and who runs it."""
+"""A job is one function call, and workers are whatever runs jobs."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol, TypeVar

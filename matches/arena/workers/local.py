@@ -24,7 +24,7 @@ MOST_WORKERS_ON_WINDOWS = 61  # ProcessPoolExecutor's limit
 
 @contextlib.contextmanager
 def _interrupts_blocked() -> Iterator[None]:
-    """A process that starts here inherits the blocked signal, so Ctrl-C spares it while it imports. Unix only."""
+    """Blocks Ctrl-C, on Unix. A process that starts meanwhile inherits that, and so finishes its imports."""
     with contextlib.ExitStack() as stack:
         if hasattr(signal, "pthread_sigmask"):
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -33,7 +33,7 @@ def _interrupts_blocked() -> Iterator[None]:
 
 
 def _start_worker(lifeline: Connection) -> None:
-    """The runner never writes to the lifeline: it becomes readable when the runner closes it, or dies."""
+    """Makes a worker exit with the runner. Nothing is sent on `lifeline`: it becomes readable when it is closed."""
 
     def exit_with_runner() -> None:
         with contextlib.suppress(BrokenPipeError):  # which is how Windows says it
@@ -72,7 +72,7 @@ class LocalWorkers:
 
 @contextlib.contextmanager
 def local_workers(count: int | None) -> Iterator[LocalWorkers]:
-    """One a core, unless `count` is given."""
+    """A pool of `count` processes, by default one for each usable core."""
     count, context = count or usable_cores(), multiprocessing.get_context("spawn")
     if sys.platform == "win32":
         count = min(count, MOST_WORKERS_ON_WINDOWS)

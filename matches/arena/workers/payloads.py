@@ -1,4 +1,4 @@
-"""Packs a side with the files that it needs, and unpacks it on a machine that shares no disk with the caller."""
+"""A payload is a side packed with the files that it needs, for a worker that shares no disk with the caller."""
 
 import dataclasses
 import threading
@@ -51,7 +51,7 @@ def _relocate(table: dict[str, Any], settings: Settings, files: Files, record_di
 
 
 def _pack_settings(path: str | None) -> tuple[Files, dict[str, Path]]:
-    """Barreleye's settings bring the files that they name. Any other bot's go as they are."""
+    """Packs a settings file. Barreleye's comes with the files that it names, and another bot's goes as it is."""
     if not path:
         return {}, {}
     try:
@@ -87,7 +87,7 @@ def pack(side: Side) -> Payload:
 
 
 def _written(files: Files, parent: Path) -> Path:
-    """A folder with the files. It is named by its contents, so the same side keeps the same host."""
+    """Writes the files to a folder that is named by their digest, so that the same side keeps the same host."""
     folder = parent / digest(f"{name} {len(content)}".encode() + content for name, content in files.items())
     with _unpacking:
         if not folder.exists():

@@ -50,6 +50,6 @@ def run_job(run: str, call: bytes) -> Delivery:
 
 
 def end_run(run: str, dask_worker: distributed.Worker) -> None:
-    """Other callers may share the worker, so only this run's bots are ended."""
+    """Ends this run's bots and deletes its files. Other runs may share the worker, and are left alone."""
     close_hosts(lambda side: (RUN_VARIABLE, run) in side.environment)
     shutil.rmtree(Path(dask_worker.local_directory, run), ignore_errors=True)

@@ -80,7 +80,7 @@ class EnumeratedLearner:
 
 
 def policy_table(tree: Tree) -> np.ndarray:
-    """Every policy that differs in the actions that it allows, as a row of each state's action."""
+    """Lists every policy, as a row of each state's action. Policies that differ only in unreached states are one."""
     first_actions = tree.states["first_action"][: state_count(tree)]
     choices = _choices(tree, ROOT)
     table = np.tile(first_actions, (len(choices), 1))

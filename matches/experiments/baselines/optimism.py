@@ -96,7 +96,10 @@ def update_bounds(
 def _list_outcomes(
     experience: Experience, notes: np.ndarray, outcomes: np.ndarray, action: int, optimistic: bool
 ) -> int:
-    """Lists and counts what follows `action`, by distance from the extreme return. An ending is a coin flip."""
+    """Lists what can follow `action`, by its shortfall from the extreme return, and returns the number.
+
+    An episode's end counts as a coin flip between the best return and the worst.
+    """
     tree = experience.tree
     count, unended = 2, 0.0
     child = tree.actions[action].first_child

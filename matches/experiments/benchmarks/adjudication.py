@@ -17,7 +17,7 @@ TURN_LIMIT = 100  # as in a study
 
 
 def savings(games: Iterable[tuple[ColorName | None, Sequence[PlayedPly]]]) -> dict[str, float]:
-    """Each game is its real winner and its plies."""
+    """Counts what adjudication would have done. Each game is given as its real winner and its plies."""
     counts = dict.fromkeys(["games", "stopped", "really_drawn", "really_lost"], 0)
     used = saved = 0.0
     for winner, plies in games:
@@ -34,7 +34,7 @@ def savings(games: Iterable[tuple[ColorName | None, Sequence[PlayedPly]]]) -> di
 
 
 def adjudication(games: int) -> dict[str, float]:
-    """Of self-play with the settings in BARRELEYE_CONFIG."""
+    """The savings in so many games of self-play, with the settings in BARRELEYE_CONFIG."""
     contest = Contest(load_sides(["barreleye", "barreleye"]), [(0, 1)], Rules(turn_limit=TURN_LIMIT), seed=0)
     with Executor().open() as workers:
         ended = workers.run((fixture, game_job(fixture, contest)) for fixture in schedule(contest.pairings, games))

@@ -74,7 +74,7 @@ def belief_speedup() -> float:
 
 
 def _bare_expansion(parents: Candidates) -> Callable[[], object]:
-    """Into a belief of the same size. Nothing in it has a fixed cost, which would flatter the larger size."""
+    """One expansion into a belief of the same size. It has no fixed cost, which would flatter the larger size."""
     return lambda: _expand(parents, len(parents.boards))
 
 
@@ -106,7 +106,7 @@ def _peak_bytes(work: Callable[[], object]) -> int:
 
 
 def _growth(small: Callable[[], object], large: Callable[[], object]) -> dict[str, float]:
-    """The two take turns, so that a change in the machine's speed touches both."""
+    """Compares the two in time and memory. They take turns, so that a change in the machine's speed touches both."""
     small()
     memory = _peak_bytes(large) / _peak_bytes(small)
     seconds = partial(timeit.timeit, timer=time.process_time)

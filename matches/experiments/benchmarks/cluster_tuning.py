@@ -27,7 +27,7 @@ GAMES_A_WORKER = 25
 
 
 def _sleep(task: tuple[GamePlan, Path], *_: Side) -> PlayedGame:
-    """Notes on disk that it has ended, so that the count of finished games does not rest on the tuner."""
+    """A game that only sleeps. It logs its end on disk, so that the count of games does not rest on the tuner."""
     plan, log = task
     chance, started = random.Random(plan.white_seed), time.time()
     time.sleep(seconds := chance.uniform(SHORTEST_SECONDS, LONGEST_SECONDS))
@@ -42,7 +42,7 @@ def _sleep(task: tuple[GamePlan, Path], *_: Side) -> PlayedGame:
 
 
 class _Sleepers(Players):
-    """Real sides, which are packed and sent as always."""
+    """Players whose games only sleep. Their sides are real, and are packed and sent as always."""
 
     log: Path
 

@@ -39,7 +39,7 @@ class _Timed(Barreleye):
 
 
 def slowest_action(settings: Settings) -> float:
-    """In seconds of processor time, over a short game against itself from each board."""
+    """The slowest sense or move, in processor seconds, in a short game of self-play from each crowded board."""
     quick = {"seconds_per_turn": SECONDS_PER_TURN, "rollouts_per_turn": None, "ponder": False, "fallback": False}
     white, black = (_Timed(settings.model_copy(update=quick)) for _ in chess.COLORS)
     for fen in CROWDED:

@@ -49,7 +49,10 @@ class ExactTurn:
         self.optimum = Policies(self.turn, self.root).best(self.deep_values.astype(np.float32)).value
 
     def learner_loss(self, settings: Settings, evaluations: int) -> float:
-        """As a fraction of a win, for the whole policy: the sense and the move after each of its outcomes."""
+        """What the learned policy loses against the optimum, as a fraction of a win.
+
+        It covers the sense and the moves.
+        """
         self.turn.table.cells[: len(self._unlearned)] = self._unlearned
         ladder = make_ladder(settings.model_copy(update={"rollout_depths": [DEEP_DEPTH]}))
         learner = SharedLearner(self.turn, lambda cells, *_: self.deep_values[cells], ladder, settings.tolerance)

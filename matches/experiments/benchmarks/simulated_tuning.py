@@ -18,9 +18,9 @@ GAMES, FRESH_GAMES, SEEDS = 1500, 400, 50
 class Factor(NamedTuple):
     axis: Axis
     worth: Callable[[float], float]
-    """Of a value, as a share of the best one's gain over the start."""
+    """What a value is worth, as a share of the best value's gain over the start."""
     gain: float
-    """The best value's, in Elo."""
+    """The best value's gain over the start, in Elo."""
 
     def elo(self, level: int) -> float:
         return self.gain * self.worth(self.axis.values[level])

@@ -90,7 +90,7 @@ def proven_stops(epsilon: float, seeds: int) -> Row:
 
 
 def scaling(learner: str, episodes: int) -> Row:
-    """Ten times the first observations is the hard case: every policy grows with the tree."""
+    """Times episodes on a tree, and on one with ten times the first observations, where every policy grows too."""
     states, seconds = [], []
     for width in (2, 20):
         player, run = start(pose(random_tree(0, (width, 3, 3), actions=3), 0, "uniform"), learner, 0)

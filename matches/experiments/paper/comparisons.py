@@ -45,7 +45,7 @@ def curve_jobs(quick: bool) -> list[Job]:
 
 
 def curve(game: str, measure: str, learner: str, episodes: int, seeds: int, tuning_seeds: int) -> Row:
-    """Runs by seat, seed and checkpoint. The constant is tuned for the game, on the last decade of both seats."""
+    """A measure by seat, seed and checkpoint. The constant is tuned for the game, on both seats' last decade."""
     problems, checkpoints = [pose(game, seat, OPPONENT) for seat in (0, 1)], checkpoints_to(episodes)
 
     def runs(constant: float | None, chosen_seeds: range, points: list[int]) -> list[list[list[float]]]:
@@ -85,7 +85,10 @@ def stopping(game: str, width: str, learner: str, epsilon: float, seeds: int) ->
     quickest = np.inf
 
     def cost(constant: float) -> tuple[int, float]:
-        """Misses and episodes. Trials end once they have taken as long as those of a constant that never missed."""
+        """Counts the runs that missed epsilon, and the episodes.
+
+        It gives up once a constant with no miss was faster.
+        """
         nonlocal quickest
         held_out = range(FIRST_TUNING_SEED, FIRST_TUNING_SEED + min(seeds, STOPPING_TUNING_SEEDS))
         misses = total = 0

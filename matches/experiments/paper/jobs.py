@@ -57,7 +57,7 @@ def trace(
 
 
 def checkpoints_to(episodes: int, decades: int = 3) -> list[int]:
-    """Three to a decade."""
+    """Numbers of episodes on a logarithmic scale, three to a decade, that end at `episodes`."""
     return sorted({max(round(episodes * 10 ** (-step / 3)), 1) for step in range(3 * decades + 1)})
 
 

@@ -20,7 +20,7 @@ def _path(job: Job, folder: Path) -> Path:
 
 
 def stored_result(job: Job, folder: Path, code: str) -> Row | None:
-    """None unless `folder` holds a result that can be used. `code` identifies this Barreleye."""
+    """The job's result from `folder`, or None if there is no usable one. `code` is this Barreleye's digest."""
     stored = _read(_path(job, folder))
     return stored if stored and not _objection(stored, code) and _asked(job).items() <= stored.items() else None
 
@@ -43,14 +43,14 @@ def result_of(job: Job, folder: Path, code: str, force: bool) -> Row:
 
 
 def _objection(stored: Row, code: str) -> str | None:
-    """The first release recorded no code, so its results cannot be told from this one's."""
+    """Why a stored result cannot be used, or None. The first release stored no digest, so its results pass."""
     if stored["version"] > FORMAT_VERSION:
         return f"has format version {stored['version']}; this Barreleye reads {FORMAT_VERSION}"
     return None if stored.get("code", code) == code else "was made by a different version of Barreleye"
 
 
 def _read(path: Path) -> Row | None:
-    """None for a file that is missing or damaged: its job is simply run again."""
+    """A stored result, or None if its file is missing or damaged. Its job is then run again."""
     try:
         stored = json.loads(read_at_most(path, LARGEST_RESULT_MB))
     except (FileNotFoundError, ValueError, RecursionError):

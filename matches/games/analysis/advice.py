@@ -31,7 +31,7 @@ class AdvisedOption(OptionRecord):
 
 
 class AdvisedChoice(BaseModel):
-    """As a decision record's choice, without the times, so that it repeats."""
+    """A choice as a decision record holds it, but without the times, so that the same question gets the same one."""
 
     belief: BeliefRecord
     options: list[AdvisedOption]
@@ -59,7 +59,7 @@ def on_a_budget(settings: Settings, rollouts: int, seed: int | None = None) -> S
 
 
 def _described(chooser: Chooser, decision: Decision, turn: SeenTurn, is_sense: bool) -> AdvisedChoice:
-    """The best few options, and the one that was played."""
+    """Describes a decision by its best few options, and the one that was played."""
     place = (place_of_sense if is_sense else place_of_move)(turn, decision, chooser.parts.belief.candidates)
     options = decision.options[:OPTIONS_LISTED]
     if place is not None and place >= len(options):

@@ -46,7 +46,7 @@ def _played(question: Question, advice: Advice) -> dict[str, str | None] | None:
 
 
 def _is_tried(option: AdvisedOption) -> bool:
-    """The paper's learners know nothing of an action before its first episode. The default one estimates them all."""
+    """Whether the option has an estimate. The paper's learners have none before an action's first episode."""
     return bool(option.rollouts or option.lower > 0 or option.upper < 1)
 
 
@@ -75,7 +75,7 @@ def as_json(question: Question, advice: Advice) -> dict[str, Any]:
 
 
 def _row(option: AdvisedOption, boards: list[chess.Board] | None) -> str:
-    """A move comes with the likely boards, and a sense with none."""
+    """One option's row. `boards` are the likely boards if the option is a move, and None if it is a sense."""
     name = option_name(boards, option.action) if boards else option.action
     value = f"{option.value:5.3f}  {option.lower:4.2f} to {option.upper:4.2f}" if _is_tried(option) else "not tried"
     row = f"  {name:<7} {value:<19}"
@@ -90,7 +90,7 @@ def _row(option: AdvisedOption, boards: list[chess.Board] | None) -> str:
 def _table(
     choice: AdvisedChoice, played: str | None, name: str | None, boards: list[chess.Board] | None
 ) -> Iterator[str]:
-    """`played` is an action, and `name` is how it is written."""
+    """The table of a choice's options. `played` is the action that was taken, and `name` is how it is written."""
     kind = "move" if boards else "sense"
     yield f"  {kind:<7} value  bounds" + ("        unseen  expected reply" if boards else "")
     mark = "<- played" if played == choice.played_as else f"<- comes to the same as {name or f'no {kind}'}"

@@ -31,13 +31,13 @@ def _place(decision: Decision, played: int | None, effect: Callable[..., list[in
 
 
 def place_of_sense(turn: SeenTurn, decision: Decision, candidates: Candidates) -> int | None:
-    """Among the options: that of the turn's sense, or of one that tells the same boards apart."""
+    """The index of the option that is the turn's sense, or that tells the same boards apart."""
     boards = heaviest(candidates, BOARDS_COMPARED).boards
     return _place(decision, turn.sense, lambda sense: _split(boards, sense))
 
 
 def place_of_move(turn: SeenTurn, decision: Decision, candidates: Candidates) -> int | None:
-    """Among the options: that of the turn's request, or of one that takes the same moves."""
+    """The index of the option that is the turn's request, or that comes to the same moves."""
     if not turn.move:
         return None
     boards, played = heaviest(candidates, BOARDS_COMPARED).boards, pack_move(turn.move.requested)

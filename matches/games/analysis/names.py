@@ -12,23 +12,23 @@ def _move(action: str) -> chess.Move:
 
 
 def _taken(board: chess.Board, request: chess.Move) -> chess.Move:
-    """The null move for a pass, and for a request that fails or whose piece is not there."""
+    """The move that a request comes to. It is the null move for a pass, and for a request that fails."""
     has_piece = request and board.color_at(request.from_square) == board.turn
     return (revise_move(board, request) if has_piece else None) or chess.Move.null()
 
 
 def _request_name(board: chess.Board, request: chess.Move | None) -> str:
-    """Without what comes of it, which differs between boards."""
+    """A request's name without its result, which differs between boards."""
     return move_name(board, request).split()[0]
 
 
 def option_name(boards: list[chess.Board], action: str) -> str:
-    """`boards` are likeliest first. A request is marked as a capture if it is one on the first."""
+    """The name of a move, which is written as a capture if it is one on the first and likeliest of `boards`."""
     return _request_name(boards[0], _move(action))
 
 
 def reply_name(boards: list[chess.Board], action: str, reply: str) -> str:
-    """As on the likeliest board on which the opponent can make that reply."""
+    """The name of a reply, as written on the likeliest board on which the opponent can make it."""
     for board in boards:
         after = board.copy()
         after.push(_taken(board, _move(action)))

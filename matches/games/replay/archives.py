@@ -28,12 +28,12 @@ def is_zip(path: Path) -> bool:
 
 
 def is_wanted(path: Path) -> bool:
-    """By its name. macOS adds a `._` twin to each file."""
+    """Whether the name is that of a game or an archive. The `._` companions that macOS adds are neither."""
     return (is_zip(path) or path.suffix.lower() == ".json") and not path.name.startswith("._")
 
 
 class _Unpacker:
-    """Of one archive on disk, and all that it holds."""
+    """Unpacks one archive on disk and the archives in it, within one allowance of bytes."""
 
     def __init__(self, path: Path) -> None:
         self._allowance = self._left = max(LEAST_ALLOWANCE_MB * 2**20, LARGEST_RATIO * path.stat().st_size)
@@ -86,12 +86,12 @@ class _Unpacker:
 
 @functools.lru_cache(maxsize=8)
 def _opened(reader: _Unpacker, archive: Archive) -> zipfile.ZipFile:
-    """Few stay open, since a folder may hold thousands. `reader` keeps a later listing from meeting an older file."""
+    """Opens an archive, and keeps a few open. `reader` is in the cache's key, so a later listing opens it afresh."""
     return zipfile.ZipFile(archive if isinstance(archive, Path) else io.BytesIO(archive.content()))
 
 
 def members_of(path: Path) -> list[File]:
-    """Each has a path of its own: the second member called `game.json` is `game#2.json`."""
+    """The files in an archive. Each has a path of its own: a second `game.json` is called `game#2.json`."""
     try:
         return list(_Unpacker(path).members(path))
     except _TooLargeError as error:

@@ -17,7 +17,7 @@ Fits = Callable[[Fingerprint, Fingerprint], bool]  # of a file, and the first of
 
 
 def _originals(files: Iterable[Fingerprint]) -> list[Fingerprint]:
-    """The first of each set of equal files. Those that a writer named apart in one folder are not equal."""
+    """Keeps the first of each set of equal files. Two that a writer named apart in one folder are not equal."""
     originals: dict[Hashable, Fingerprint] = {}
     named: Counter[Hashable] = Counter()
     for file in files:
@@ -30,7 +30,7 @@ def _originals(files: Iterable[Fingerprint]) -> list[Fingerprint]:
 
 
 def _pair(files: Sequence[Fingerprint], games: Iterable[Files], key: Key, fits: Fits) -> list[Fingerprint]:
-    """The files are of one kind. Each joins a game in which only other kinds have its key. Returns those left over."""
+    """Adds each file, all of one kind, to a game that has its key but no file of its kind. Returns the rest."""
     free: dict[Hashable, list[Files]] = defaultdict(list)
     for game in games if files else ():
         for each in {key(file) for file in game} - {key(file) for file in game if file.kind == files[0].kind}:
@@ -46,21 +46,21 @@ def _pair(files: Sequence[Fingerprint], games: Iterable[Files], key: Key, fits: 
 
 
 def _may_be_renamed(one: Fingerprint, other: Fingerprint) -> bool:
-    """Only a record names the players in a way of its own, and it never gives a name to the other colour."""
+    """Whether two files may name the same players differently. Only a record does, and it never swaps colours."""
     is_swapped = any(name == other.players[not color] for color, name in enumerate(one.players))
     is_twice = len(set(one.players)) == 1 or len(set(other.players)) == 1
     return bool(one.recording or other.recording) and (is_twice or not is_swapped)
 
 
 def _share_a_name(one: Fingerprint, other: Fingerprint) -> bool:
-    """For one colour, counting the names that the bots were told."""
+    """Whether two files agree on the name of one colour, counting the names that the bots were told."""
     return _may_be_renamed(one, other) and any(
         one.every_name(color) & other.every_name(color) for color in chess.COLORS
     )
 
 
 def _with_history(kind: Kind, files: Sequence[Fingerprint], games: list[Files]) -> Sequence[Fingerprint]:
-    """Returns those that are of none of these games. The surest pairs are made first."""
+    """Adds files with a history to their games, the surest matches first. Returns the files that fit no game."""
     if kind in (Kind.WITH_RESULT, Kind.WITHOUT_RESULT):
         return _pair(files, games, lambda file: (file.course, file.place), lambda *_: True)
     files = _pair(files, games, lambda file: (file.course, file.players), lambda *_: True)
@@ -82,7 +82,7 @@ def _is_beginning(file: Fingerprint, game: Files) -> bool:
 
 
 def games_among(files: Iterable[Fingerprint]) -> list[Files]:
-    """Without the files that add nothing. The order depends on the games, and not on where they are kept."""
+    """Groups the files by game, and drops copies. The order depends on the games, and not on where they are kept."""
     originals = _originals(files)
     games: list[Files] = []
     for kind in Kind:

@@ -22,7 +22,7 @@ class File(NamedTuple):
     read: Callable[[int], bytes]  # up to so many bytes, from the start
 
     def content(self) -> bytes:
-        """Raises ValueError with the cause, as `document` does. Never reads past the limit."""
+        """The file's bytes, never read past the limit. Raises ValueError with the cause, as `document` does."""
         try:
             content = self.read(LARGEST_FILE_MB * 2**20 + 1)
         except OSError as error:
@@ -62,7 +62,7 @@ def on_disk(path: Path) -> File:
 
 
 def failing(path: Path, error: Exception) -> File:
-    """Stands for what could not be listed, and gives the cause when it is read."""
+    """A stand-in for a file that could not be listed. Reading it raises the error."""
 
     def read(_: int) -> NoReturn:
         raise error

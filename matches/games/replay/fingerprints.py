@@ -1,4 +1,4 @@
-"""The little that is kept of each file to tell which files are one game. It does not depend on how a file was saved."""
+"""A fingerprint is the little that is kept of a file to tell which files are one game, however each was saved."""
 
 import hashlib
 import re
@@ -23,7 +23,7 @@ RECORD_NAME = re.compile(r"\d{8}-\d{6}-(white|black)-\w*-[0-9a-f]{8}")
 
 
 class Kind(IntEnum):
-    """Those that say most of which game they are come first."""
+    """The kinds of file. Those that identify their game most surely come first."""
 
     WITH_RESULT = 0  # a run's game
     WITHOUT_RESULT = 1
@@ -34,7 +34,7 @@ class Kind(IntEnum):
 
 
 class Recording(NamedTuple):
-    """Of a decision record."""
+    """What tells one decision record from another."""
 
     color: chess.Color
     opponent: str
@@ -74,12 +74,12 @@ class Fingerprint(NamedTuple):
 
     @property
     def has_given_name(self) -> bool:
-        """Whether it is still called as its writer calls a file, which no copy in the same folder can be."""
+        """Whether the file still has a name of the form that its writer gives. A copy in the same folder cannot."""
         return bool((RECORD_NAME if self.recording else HISTORY_NAME).fullmatch(self.source.path.stem))
 
 
 def _steps(items: Iterable[object]) -> bytes:
-    """A few bytes for each, so that the steps of a game's beginning begin those of the whole game."""
+    """Hashes each item to a few bytes, so that the result for a game's beginning is a prefix of the whole game's."""
     return b"".join(zlib.crc32(repr(item).encode()).to_bytes(STEP_BYTES) for item in items)
 
 
@@ -105,7 +105,7 @@ def _of_one_side(source: GameFile, game: OneSidedGame) -> Fingerprint:
 
 
 def fingerprint(source: GameFile) -> Fingerprint:
-    """Raises GameFileError."""
+    """Reads a file for its fingerprint. Raises GameFileError if it holds no game."""
     if isinstance(parsed := parse(source), OneSidedGame):
         return _of_one_side(source, parsed)
     history, record = parsed

@@ -50,7 +50,10 @@ def moments(side: Side, driver: Driver) -> Iterator[Moment]:
 
 @contextlib.contextmanager
 def without_fallback(settings: Settings) -> Iterator[Settings]:
-    """A fallback would pass another model's figures off as this one's. An error becomes a FollowingError instead."""
+    """Gives settings without the fallback, which would pass another model's figures off as this one's.
+
+    An error inside the block becomes a FollowingError.
+    """
     try:
         yield settings.model_copy(update={"fallback": False})
     except (Exception, SystemExit) as error:
@@ -59,7 +62,7 @@ def without_fallback(settings: Settings) -> Iterator[Settings]:
 
 
 def follow(side: Side, settings: Settings) -> Iterator[Moment]:
-    """Under the settings' size cap and with no time cap, so the result does not depend on the machine's load."""
+    """Follows a side's turns with a cap on size and none on time, so that the machine's load changes nothing."""
     with without_fallback(settings) as strict:
         _, opponent, belief, _ = assemble(strict, side.start, side.color, settings.seed or 0)
         yield from moments(side, Driver(side.start, side.color, belief, opponent))
@@ -82,7 +85,7 @@ def _weight_of(boards: np.ndarray, weights: np.ndarray, wanted: np.ndarray) -> f
 
 
 def weight_of(board: chess.Board, candidates: Candidates) -> float:
-    """0 if the board is not among them."""
+    """The weight of a board among the candidates, or 0 if it is not one of them."""
     return _weight_of(candidates.boards, candidates.weights, pack_boards([board]))
 
 

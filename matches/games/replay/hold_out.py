@@ -7,6 +7,6 @@ from tree_builder.rules.convert import pack_move
 
 
 def lot_of(game: RecordedGame) -> float:
-    """In [0, 1). Drawn from the moves, so it is the same whatever the file is called and whichever games join it."""
+    """A number in [0, 1) that is hashed from the moves, so it depends on neither the file's name nor other games."""
     moves = repr([pack_move(ply.move.taken) for ply in game.plies if ply.move])
     return int.from_bytes(hashlib.sha256(moves.encode()).digest()[:4]) / 2**32

@@ -62,7 +62,7 @@ def _passed_square(board: chess.Board, taken: chess.Move) -> int | None:
 
 
 def _checked_turn(ply: int, observed: Observations, own: chess.Board) -> SeenTurn:
-    """`own` holds our pieces, with us to move. The turn is played on it."""
+    """Checks a turn's observations, and plays the turn on `own`, a board of our pieces with us to move."""
     lost, sense = _square(observed.lost), _square(observed.sense)
     if lost is not None:
         if own.piece_type_at(lost) in (None, chess.KING):
@@ -78,7 +78,7 @@ def _checked_turn(ply: int, observed: Observations, own: chess.Board) -> SeenTur
 
 
 def recorded_side(record: GameRecord) -> Side | None:
-    """None for a record of version 1, which has no observations. Raises ValueError for any that cannot be true."""
+    """The game as a record's bot saw it, or None for version 1. Raises ValueError for impossible observations."""
     if record.start is None:
         return None
     side = Side(starting_board(record.start), record.color == "white", [])

@@ -17,30 +17,30 @@ NAMES_LISTED = 30
 
 
 def listed(names: Iterable[str | None]) -> str:
-    """For an error message."""
+    """Lists some of the names, for an error message."""
     return ", ".join(map(repr, sorted(set(filter(None, names)))[:NAMES_LISTED])) or "none"
 
 
 def commonest(names: Iterable[str | None]) -> str | None:
-    """Whatever their order. Of two that are as common, one without spaces around it."""
+    """The commonest name, whatever their order. A tie goes to a name without spaces around it."""
     counts = Counter(filter(None, names))
     return min(counts, key=lambda name: (-counts[name], name != name.strip(), name), default=None)
 
 
 def spellings(names: Iterable[str | None]) -> dict[str, str | None]:
-    """By each player's folded name, in order: what to call it."""
+    """Maps each player's folded name to its commonest spelling, in sorted order."""
     ordered = sorted(names, key=folded)
     return {key: commonest(group) for key, group in itertools.groupby(ordered, folded)}
 
 
 def is_called(player: str, name: str | None, aliases: Iterable[str], opponent: str | None) -> bool:
-    """Of one seat. A name from another file of the game counts unless it is the opponent's in this one."""
+    """Whether a seat is that player's. An alias, from another file of the game, counts unless the opponent has it."""
     wanted = folded(player)
     return folded(name) == wanted or (folded(opponent) != wanted and wanted in map(folded, aliases))
 
 
 def settings_against(settings: Settings, names: Iterable[str | None]) -> Settings:
-    """Against a player who has all these names: by the table of the first that has one."""
+    """The settings against a player with all these names: those of the first name that has a table."""
     tables = set(map(folded, settings.opponents))
     return settings.against(next((name for name in names if name and folded(name) in tables), None))
 
@@ -64,7 +64,7 @@ class Seat(NamedTuple):
 
     @property
     def names(self) -> list[str | None]:
-        """First the one that its opponent was told."""
+        """All of the player's names, starting with the one that its opponent was told."""
         return [self.game.told_names[self.color], self.name, *self.game.aliases[self.color]]
 
     @property
@@ -76,7 +76,7 @@ class Seat(NamedTuple):
 
 
 def each_seat(games: Iterable[tuple[Path, RecordedGame]], players: Sequence[str]) -> Iterator[Seat]:
-    """Those of the named players, or of everyone if none is named. A name that no game has is refused at the end."""
+    """Yields the seats of the named players, or all seats. A name that no game has is refused at the end."""
     names: set[str | None] = set()
     for path, game in games:
         for seat in (Seat(path, game, color) for color in chess.COLORS):

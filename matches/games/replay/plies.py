@@ -1,4 +1,4 @@
-"""The one check of a history: its lists must make a game. It gives the plies, each with its true board."""
+"""Checks that the lists of a history make a legal game, and turns them into plies with their true boards."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -57,7 +57,7 @@ def squares_shown(plies: Sequence[Ply], number: int) -> chess.SquareSet:
 
 
 def check_request(board: chess.Board, requested: chess.Move | None, taken: chess.Move | None) -> None:
-    """As far as the mover's own pieces tell."""
+    """Checks a request and the move taken, as far as the mover's own pieces can tell. Raises ValueError."""
     permitted = move_actions(board)
     for move in filter(None, (requested, taken)):
         if add_pawn_queen_promotion(board, move) not in permitted:
@@ -76,7 +76,7 @@ def _agree(lengths: Iterable[tuple[int, int]], plies: int) -> bool:
 
 
 def count_plies(history: History) -> int:
-    """The sides alternate, and only the last ply may lack its move."""
+    """The number of plies. Raises ValueError unless the sides alternate and only the last ply lacks its move."""
     of_moves = (history.requested_moves, history.taken_moves, history.capture_squares, history.fens_before_move)
     sense_lengths = [history.senses.lengths, history.sense_results.lengths]
     move_lengths = [each.lengths for each in (*of_moves, history.fens_after_move) if each]
@@ -113,7 +113,7 @@ def _checked_ply(history: History, board: chess.Board, number: int) -> Ply:
 
 
 def checked_plies(history: History) -> list[Ply]:
-    """Raises ValueError with the cause. The boards come from the moves, because older FENs omit en passant squares."""
+    """The plies, or ValueError with the cause. Boards come from the moves, as older FENs omit en passant squares."""
     length, plies = count_plies(history), []
     board = starting_board(next(iter(history.fens_before_move.white), chess.STARTING_FEN))
     for number in range(length):

@@ -14,7 +14,7 @@ def material_lead(board: chess.Board, color: chess.Color) -> int:
 
 
 def checkers(board: chess.Board, color: chess.Color) -> chess.SquareSet:
-    """The pieces that attack this side's king, whoever is to move. None once either king has been taken."""
+    """The pieces that attack this side's king, whoever is to move. The set is empty once either king is taken."""
     king = board.king(color)
     return chess.SquareSet() if king is None or board.king(not color) is None else board.attackers(not color, king)
 

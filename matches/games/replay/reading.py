@@ -66,7 +66,7 @@ class StoredGame(NamedTuple):
 
 
 def _stored_games(prints: Sequence[Fingerprint], named: set[Path], beside: set[Path]) -> Iterator[StoredGame]:
-    """Those with a file that is `named`. Of a run's game, a record is a mere copy unless it is `beside`."""
+    """The games that have a `named` file. The decision record of a match's game is used only if it is `beside`."""
     asked_for = {each.recording for each in prints if each.source.path in beside}
     for files in games_among(prints):
         if main := next((each for each in files if each.source.path in named), None):
@@ -131,13 +131,13 @@ class GameFiles:
                 raise click.BadParameter("it would replace a game", param_hint="--out")
 
     def names_of(self, player: str) -> list[str]:
-        """That name, and then those by which its opponents knew it."""
+        """The player's name, and then the names by which its opponents knew it."""
         seats = ((game, color) for game in self.games for color in chess.COLORS)
         told = (game.told_name(color) for game, color in seats if folded(game.main.names[color]) == folded(player))
         return [player, *sorted(set(filter(None, told)))]
 
     def of_any_kind(self, bar: "tqdm[Any] | None" = None) -> Iterator[tuple[StoredGame, RecordedGame | OneSidedGame]]:
-        """With the records that have no history. Each game is counted on `bar`, or on one of its own."""
+        """Reads every game, including records without a history. Each is counted on `bar`, or on a bar of its own."""
         for game in progress(self.games, unit=" games", delay=1) if bar is None else self.games:
             if bar is not None:
                 bar.update()

@@ -34,7 +34,7 @@ class Run(NamedTuple):
 
 
 def run_described_by(file: File) -> Run | None:
-    """None if it describes none. Its name alone does not tell, since a user may give that to a game."""
+    """The run that a file describes, or None. Its name alone does not tell, since a user may give that to a game."""
     with contextlib.suppress(ValueError):
         document = file.document(MOST_VALUES)
         if isinstance(document, dict) and "version" in document and "senses" not in document:
@@ -59,7 +59,7 @@ class Result(BaseModel):
 
 
 class Place(NamedTuple):
-    """Of a game in its run."""
+    """The place of a game in its run."""
 
     run: Run
     number: int  # from 1. The two games of a pair, such as 1 and 2, share their seeds

@@ -14,7 +14,7 @@ POINTS = {"wins": 1.0, "draws": 0.5, "losses": 0.0}
 
 
 def outcome_of(game: RecordedGame, color: chess.Color) -> Outcome:
-    """A game of 2019 names no winner, but shows whose king was taken."""
+    """How the game ended for one side. A game of 2019 names no winner, but shows whose king was taken."""
     winner = game.winner
     if winner is None and game.plies and (end := game.plies[-1].board_after()).kings.bit_count() == 1:
         winner = end.king(chess.WHITE) is not None
@@ -24,7 +24,7 @@ def outcome_of(game: RecordedGame, color: chess.Color) -> Outcome:
 
 
 def last_turn(game: RecordedGame, color: chess.Color) -> int:
-    """The side's last on record, from 1, as the review numbers it. A turn that ended before its sense left no trace."""
+    """The number, from 1, of the side's last turn on record. A turn that ended before its sense is not on record."""
     return max(len(game.plies[not color :: 2]), 1)
 
 
@@ -57,7 +57,7 @@ def results_text(totals: dict[str, Any]) -> str:
 
 
 def score_text(figures: dict[str, Any]) -> str:
-    """Of `Score.figures`."""
+    """Writes `Score.figures` as a line of text."""
     text = results_text(figures)
     if figures["score"] is not None:
         text += ", score {:.1%} (95% interval {:.1%} to {:.1%})".format(figures["score"], *figures["score_interval"])

@@ -29,7 +29,7 @@ class GameFile(NamedTuple):
 
 
 def _is_unfinished_work(path: Path) -> bool:
-    """A killed command leaves a hidden folder, and links that lead nowhere: hidden ones, and those into that folder."""
+    """Whether the path is what a killed command left: its hidden folder, or a dead link that belongs to it."""
     if islink(path) and not exists(path):
         return path.name.startswith(".") or any(part.endswith(switch.SUFFIX) for part in Path(realpath(path)).parts)
     return any(part.startswith(".") and part.endswith(switch.SUFFIX) for part in path.parts)
@@ -52,7 +52,7 @@ class Finder:
                 self.skipped[file.path] = "only zip archives are read"
 
     def _entry(self, path: Path) -> list[File]:
-        """What is in a folder and is no folder."""
+        """The files that one entry of a folder stands for. The entry is not itself a folder."""
         if isfile(path):
             return members_of(path) if is_zip(path) and is_wanted(path) else [on_disk(path)]
         if islink(path) and not (is_wanted(path) or _is_unfinished_work(path)):
@@ -60,7 +60,7 @@ class Finder:
         return [failing(path, ValueError("not a regular file"))]
 
     def _walk(self, top: Path) -> Iterator[File]:
-        """Each folder once, and by its own name rather than a link's."""
+        """Lists the files under `top`. Each folder is visited once, by its own name rather than a link's."""
         waiting, seen = deque([top]), set()
         while waiting:
             if (real := realpath(folder := waiting.popleft())) in seen:
@@ -89,7 +89,7 @@ class Finder:
         return next(filter(None, map(run_described_by, descriptions)), None)
 
     def _place(self, path: Path) -> Place | None:
-        """A game is its run's even if it was named alone, or through a link."""
+        """The game's place in its run, which is found even if the game was named alone or through a link."""
         for each in (path, Path(realpath(path))):
             is_numbered = each.parent.name == "games" and each.stem.isdecimal()
             if is_numbered and (run := self._run_in(each.parent.parent)):
@@ -97,7 +97,7 @@ class Finder:
         return None
 
     def _games_among(self, files: list[File]) -> Iterator[GameFile]:
-        """Leaves out a run's own files."""
+        """The game files among these, without a run's description and results."""
         described = {file for file in files if file.path.name in DESCRIPTIONS and run_described_by(file)}
         runs = {file.path.parent for file in described}
         for file in sorted(files, key=lambda file: file.path):

@@ -24,7 +24,7 @@ class Cause(StrEnum):
 
 
 def true_weight(evidence: Evidence) -> float:
-    """In the bot's own belief if its record tells, and otherwise in the recomputed one."""
+    """The true board's weight: in the bot's own belief if its record tells, and otherwise in the recomputed one."""
     return evidence.truth if evidence.recorded_truth is None else evidence.recorded_truth
 
 
@@ -33,7 +33,7 @@ def _was_dropped(evidence: Evidence) -> bool:
 
 
 def _was_gamble(evidence: Evidence) -> bool:
-    """A record says whether the move's value rested on going unseen. Without one, the sign is that it threatened."""
+    """Whether the move paid only if it went unseen. A record says so; without one, the sign is that it threatened."""
     chosen = next(iter(evidence.choice.options), None) if evidence.choice else None
     if chosen and chosen.unseen_worth is not None:
         return chosen.unseen_worth >= LEAST_UNSEEN_WORTH
@@ -41,7 +41,7 @@ def _was_gamble(evidence: Evidence) -> bool:
 
 
 def cause_of(evidence: Evidence) -> Cause:
-    """Of a game that was lost on the board. The first rule that fits decides."""
+    """The cause of a loss on the board. The first rule that fits decides."""
     knew_board = true_weight(evidence) >= KNOWN
     knew_danger = knew_board or evidence.danger >= KNOWN
     outplayed = Cause.OUTPLAYED if knew_board else Cause.OUTPLAYED_IN_DOUBT

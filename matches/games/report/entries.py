@@ -45,7 +45,7 @@ class Entry(NamedTuple):
         return self.stored.recorded_by(self.color) is not None
 
     def game(self) -> RecordedGame | OneSidedGame:
-        """With this side's decision record, if there is one."""
+        """Reads the game, with this side's decision record if there is one."""
         try:
             game = self.stored.read()
             if isinstance(game, RecordedGame) and (record := self.stored.record_of(self.color)):
@@ -56,7 +56,7 @@ class Entry(NamedTuple):
 
 
 def pairs_of(entries: Iterable[Entry]) -> Iterator[Hashable]:
-    """For each: what it has in common with the other game that shared its seeds. None outside a match."""
+    """Yields a key that each entry shares with the other game of its pair, or None for a game outside a match."""
     playings: Counter[Hashable] = Counter()
     for place in (entry.place for entry in entries):
         playings[game := place and (place.run.digest, place.number)] += 1
@@ -64,7 +64,7 @@ def pairs_of(entries: Iterable[Entry]) -> Iterator[Hashable]:
 
 
 def presumed_loss(record: GameRecord) -> str | None:
-    """Of a record without a history. Version 1 says nothing, but its last choice may have outlasted the clock."""
+    """How a record without a history was lost. Version 1 does not say, but its last choice may show a timeout."""
     choices = [turn.move or turn.sense for turn in record.turns[-1:]]
     overdrawn = any(each.seconds_left is not None and each.seconds >= each.seconds_left for each in choices)
     return record.presumed_loss or ("timeout" if overdrawn and record.version == 1 else None)
@@ -111,7 +111,7 @@ def read_entries(files: GameFiles) -> list[Entry]:
 
 
 def _first_sides(entries: Iterable[Entry]) -> dict[Path, str | None]:
-    """By the folder of each run.
+    """The name of each run's first side, by the run's folder.
 
     Of two sides, the earlier has White in the games with odd numbers. That tells even if the description was saved
     again with its keys sorted.

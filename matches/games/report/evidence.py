@@ -29,7 +29,7 @@ TURNS_TO_LOSE_MATERIAL, TURNS_TO_FIND_A_MOVE = 8, 2
 
 
 class Evidence(NamedTuple):
-    """Values are the loser's, on the true board."""
+    """The facts from which a cause is chosen. Values are the loser's, on the true board."""
 
     turn: int  # from 1
     move: str  # as requested
@@ -62,7 +62,7 @@ class Judge:
 
 
 def _belief_on(game: RecordedGame, number: int, settings: Settings) -> Candidates:
-    """The mover's, after the sense of that ply."""
+    """The mover's belief after the sense of that ply."""
     for turn, sensed, belief in follow(side_of(game.plies, game.plies[number].board.turn), settings):
         if sensed and turn.ply == number:
             return belief.candidates
@@ -81,7 +81,7 @@ def _danger(belief: Candidates, ply: Ply, judge: Judge, bad: float) -> float:
 
 
 def _material_lost(plies: list[Ply], number: int) -> int:
-    """Counted after the loser's own moves, so that an exchange is over."""
+    """The material, in pawns, lost in the next turns. It is counted after its own moves so that exchanges are over."""
     color = plies[number].board.turn
     before = plies[number - 1].board if number else plies[0].board
     later = plies[number : number + 2 * TURNS_TO_LOSE_MATERIAL + 1 : 2]
@@ -111,7 +111,7 @@ def _recorded_truth(choice: ChoiceRecord, board: chess.Board) -> float | None:
 
 
 def gather(game: RecordedGame, color: chess.Color, settings: Settings, max_boards: int | None) -> Evidence:
-    """The loser has made a move. The belief and the values are those of the game's review page."""
+    """The evidence on a loser that made at least one move. The belief and the values are those of the review page."""
     plies, judge = game.plies, Judge(settings, color)
     judged = list(verdicts(game, settings))
     values = [verdict.value if color else 1 - verdict.value for verdict in judged]

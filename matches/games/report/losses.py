@@ -1,4 +1,4 @@
-"""The account of one lost game: its row in the report, and its review page. Any process may work it out."""
+"""Examines one lost game, for its row in the report and its review page. It can run in any process."""
 
 import contextlib
 import io
@@ -108,7 +108,7 @@ def _row(loss: Loss) -> dict[str, Any]:
 
 
 def _page(loss: Loss) -> str | None:
-    """A game that ended before its first turn has none. The review's progress would run into the report's."""
+    """The review page, or None for a game without a turn. Its progress is hidden, to spare the report's own bar."""
     with contextlib.suppress(ReviewError), contextlib.redirect_stderr(io.StringIO()):
         return render_page(analyse(loss.game, loss.played.settings, loss.max_boards))
     return None

@@ -50,7 +50,7 @@ def _rise_text(rise: dict[str, Any]) -> str:
 
 
 def _short_names(games: list[str]) -> list[str]:
-    """Without the folders that all share."""
+    """The games' paths, without the folders that they all share."""
     levels = zip(*(Path(game).parent.parts for game in games), strict=False)
     shared = len(list(itertools.takewhile(lambda names: len(set(names)) == 1, levels)))
     return [str(Path(*Path(game).parts[shared:])) for game in games]

@@ -31,7 +31,7 @@ class Played(NamedTuple):
 
 
 def _values_against(text: str, opponent: str | None) -> dict[str, Any] | None:
-    """None if the text is no settings file, as another bot's need not be."""
+    """The values that a settings file gives against an opponent, or None if the text is no settings file of ours."""
     with contextlib.suppress(ValueError, RecursionError, AttributeError, TypeError):
         values = tomllib.loads(text)
         tables = (table for name, table in values.get("opponents", {}).items() if folded(name) == folded(opponent))
@@ -49,7 +49,7 @@ def _folders(game: StoredGame, color: chess.Color) -> Iterator[Path]:
 
 
 class PlayedSettings:
-    """Where a game stores none, or one that cannot be had here, the user's own stand in. It says so once."""
+    """Finds the settings that played a game. The user's own stand in for any that cannot be had, with one notice."""
 
     def __init__(self, own: Settings) -> None:
         self._own = own
@@ -61,7 +61,7 @@ class PlayedSettings:
             say(printable(message))
 
     def _found(self, key: str, value: Any, own: Any, game: StoredGame, color: chess.Color) -> Any:
-        """The value as it is called here. Raises ValueError if it cannot be had."""
+        """The value, with a file's path as it is on this machine. Raises ValueError if the file cannot be had."""
         is_model = key == "opponent_model"
         if not isinstance(value, str) or not (key == "network" or is_model) or (is_model and value in BUILT_IN):
             return value

@@ -12,7 +12,7 @@ LONGEST_STEM = 80
 
 
 class ReviewPages:
-    """One for each game, named after its file. Refuses at once if one could not be written without harm."""
+    """The review pages, each named after its game's file. It refuses at once if one could not be written safely."""
 
     def __init__(self, index: Output, games: Sequence[Path], force: bool, change: Change) -> None:
         self._index, self._force, self._change = index, force, change
@@ -34,13 +34,13 @@ class ReviewPages:
                 raise OutputError(f"{path} {objection}. {WAYS_OUT}")
 
     def write(self, game: Path, page: str) -> str:
-        """Returns where it will be, from the index."""
+        """Stages one page, and returns its path relative to the index."""
         self._written.add(path := self._folder / self._names[game])
         self._change.write(Output(path, PAGE, self._force), page.encode())
         return f"{self._folder.name}/{path.name}"
 
     def write_index(self, content: bytes) -> None:
-        """After the pages. Those of an earlier report go, unless the user has edited them."""
+        """Stages the index, after the pages. An earlier report's pages are removed, unless the user has edited them."""
         for path in set(self._folder.glob("*.html")) - self._written:
             if path.is_file() and not PAGE.objection(path):
                 self._change.remove(path)

@@ -50,7 +50,7 @@ def _describe(turn: SeenTurn) -> dict[str, Any]:
 
 
 def _sides(game: RecordedGame | OneSidedGame) -> list[Side]:
-    """Those whose observations are known."""
+    """The sides whose observations are known."""
     if isinstance(game, RecordedGame):
         return [side_of(game.plies, color) for color in chess.COLORS]
     return [game.side] if game.side else []
@@ -120,7 +120,7 @@ def analyse(
     advise: bool = False,
     rollouts: int | None = None,
 ) -> dict[str, Any]:
-    """`max_boards` replaces the review's own cap on the belief, and `rollouts` its budget for a turn's advice."""
+    """The data of a review page. `max_boards` overrides the cap on the belief, and `rollouts` the advice's budget."""
     length = len(game.plies) if isinstance(game, RecordedGame) else 2 * len(game.record.turns)
     if not length:
         raise ReviewError("the game ended before its first turn, so there is nothing to review")

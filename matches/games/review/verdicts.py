@@ -30,5 +30,5 @@ def verdicts_on(boards: Sequence[chess.Board], settings: Settings) -> Iterator[V
 
 
 def verdicts(game: RecordedGame, settings: Settings) -> Iterator[Verdict]:
-    """One for the board before each ply, and one for the board at the end."""
+    """A verdict on the board before each ply, and one on the board at the end."""
     return verdicts_on([*(ply.board for ply in game.plies), game.plies[-1].board_after()], settings)

@@ -11,7 +11,7 @@ from opponent_models.fitting.rival import SHARES
 
 
 def learned_of(name: str | None, settings: Settings) -> dict[str, Any] | None:
-    """None unless the settings have a `rivals_dir` with games of that name."""
+    """Sums up the bot's file on that rival. It is None unless the settings have a `rivals_dir` that holds one."""
     try:
         memory = RivalFile(settings.rivals_dir, name, settings).read() if settings.rivals_dir and name else None
     except RivalError as error:

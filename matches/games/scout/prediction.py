@@ -26,7 +26,7 @@ SAMPLED_GAMES, SAMPLED_TURNS = 10, 30
 
 
 class _Forecast:
-    """Of the one model that the settings name. Moves are predicted as on a board on which nothing was solved."""
+    """Scores the model that the settings name. Moves are predicted without solving the opponent's turn."""
 
     def __init__(self, settings: Settings, evaluator: Evaluator) -> None:
         self._settings, name = settings, settings.opponent_model
@@ -36,7 +36,7 @@ class _Forecast:
         self._moves, self._first_guesses, self._bits, self._uniform_bits = 0, 0, 0.0, 0.0
 
     def add(self, boards: np.ndarray, moves: Sequence[int]) -> None:
-        """One player's in one game."""
+        """Scores one player's moves in one game."""
         choices = list_choices(boards)
         with without_fallback(self._settings):
             by_type = self._model.by_type(boards, choices)

@@ -10,7 +10,7 @@ from matches.games.replay.scores import Score, outcome_of
 
 
 def roster(seats: Iterable[Seat]) -> list[dict[str, Any]]:
-    """Most games first. Each is called by its commonest spelling, or None if the games name nobody."""
+    """The players, most games first. Each has its commonest spelling, or None if the games name nobody."""
     names = []
     scores: dict[str, Score] = defaultdict(Score)
     for seat in seats:

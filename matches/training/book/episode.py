@@ -1,4 +1,4 @@
-"""One episode: the first turns of a real game, refereed as in a match, and a score for how they went."""
+"""An episode is the first turns of a real game, refereed as in a match, with a score for how they went."""
 
 import contextlib
 from typing import Literal, NamedTuple
@@ -57,7 +57,7 @@ def episode_settings(settings: Settings, seed: int | None = None) -> Settings:
 
 
 def _evaluation(explorer: Explorer, board: chess.Board) -> float:
-    """Of the true board, with us to move."""
+    """The value of the true board, with us to move, by a search."""
     evaluator = explorer.evaluator()
     scores = search_boards(evaluator.searchers, pack_boards([board]), np.array([EVALUATION_DEPTH]), EVALUATION_NODES)
     return float(to_values(scores, evaluator.value_scale)[0]) if len(scores) else 0.5

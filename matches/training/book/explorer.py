@@ -55,7 +55,7 @@ class Explorer(Barreleye):
         return Decision([Option(action, 0.5, 0.0, 1.0, 0)], "book", 0)
 
     def _best_few(self, state: str) -> list[str]:
-        """From a new planner that the state seeds, so that every worker that finds a state offers the same."""
+        """The best few actions, from a new planner that the state seeds, so that every worker offers the same."""
         settings, budget = self._settings, Budget(self._settings.rollouts_per_turn or 0)
         evaluator = make_evaluator(settings)
         random = np.random.default_rng(zlib.crc32(state.encode()))

@@ -1,4 +1,4 @@
-"""Spends episodes on a book: first to learn it, then on fresh games to tell what it is worth."""
+"""Plays a book's episodes: first to learn the book, and then fresh ones to measure what it is worth."""
 
 import functools
 import time
@@ -36,7 +36,7 @@ class Setup(NamedTuple):
     seed: int
 
     def episodes(self, workers: Workers, policy: dict[str, str], numbers: range, learning: bool) -> Iterator[Episode]:
-        """In order, whichever worker is faster. Colours alternate, and no check shares a seed with learning."""
+        """Plays episodes, and yields them in order. Colours alternate, and no check shares a seed with learning."""
 
         def job(number: int) -> Job:
             seed = derived_seed(self.seed, learning, number)

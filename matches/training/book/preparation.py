@@ -24,7 +24,7 @@ BOOK = Kind("a book", load_book)
 
 
 def load_opponent_side(text: str, scratch: Path) -> Side:
-    """A model travels as Barreleye with a settings file that names it, which is written into `scratch`."""
+    """Loads the opponent. A model is sent as Barreleye with a settings file, written to `scratch`, that names it."""
     if not text.startswith(MODEL_PREFIX):
         return load_sides([text])[0]
     name = text.removeprefix(MODEL_PREFIX)
@@ -42,12 +42,12 @@ def load_opponent_side(text: str, scratch: Path) -> Side:
 
 
 def apart_from(out: Path, side: Side) -> Side:
-    """The user's settings may name the very book that is being extended."""
+    """The side without `out` among its inputs, since the user's settings may name the book that is being extended."""
     return dataclasses.replace(side, inputs=tuple(each for each in side.inputs if each.path.resolve() != out))
 
 
 def _without_defaults(recipe: dict[str, Any]) -> dict[str, Any]:
-    """A setting that was the user's own when a book was begun may be the default in this release."""
+    """Drops the stored settings that have become defaults since the book was begun."""
     defaults = Settings().model_dump(mode="json")
     try:
         stored = tomllib.loads(str(recipe.get("settings", "")))
@@ -57,13 +57,13 @@ def _without_defaults(recipe: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_digests(recipe: dict[str, Any]) -> dict[str, Any]:
-    """The first release recorded only where its files were. Those that are still there speak for themselves."""
+    """Adds digests to a recipe of the first release, which stored only paths, if its files are still there."""
     inputs = named_inputs(str(recipe.get("settings", "")), Path())
     return recipe | described(inputs) if FILES not in recipe and all(each.digest for each in inputs) else recipe
 
 
 def _without_our_settings(recipe: dict[str, Any]) -> dict[str, Any]:
-    """Every opponent inherits our settings file, but reconchess's own bots never read it."""
+    """Drops our settings from the opponent's description. It inherits them, but reconchess's bots never read them."""
     if not isinstance(opponent := recipe.get("opponent"), dict):
         return recipe
     opponent = opponent | {"settings": None}

@@ -51,7 +51,7 @@ class Weights(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Some families of a Positions."""
+    """A batch of families from a `Positions`. A family is a board and the positions that some of its moves make."""
 
     boards: np.ndarray
     starts: np.ndarray  # by board: where its moves and scores begin

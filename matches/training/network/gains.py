@@ -31,7 +31,7 @@ class Gain(NamedTuple):
 
 
 def runs_of(count: int) -> list[np.ndarray]:
-    """The numbers of so many samples, split into runs."""
+    """Splits the indices of so many samples into runs of neighbours."""
     return np.array_split(np.arange(count), min(count, MOST_RUNS))
 
 

@@ -22,7 +22,7 @@ def network_at(path: Path) -> Valuation | None:
 
 
 def _content(valuation: Valuation | None) -> list[bytes]:
-    """As exact as a file keeps it."""
+    """The valuation as bytes to compare, rounded as a file rounds it."""
     if not valuation:
         return []
     calibration = np.round(CALIBRATION_UNIT * np.array(valuation.calibration)).astype(np.int64)
@@ -30,7 +30,7 @@ def _content(valuation: Valuation | None) -> list[bytes]:
 
 
 def with_its_value(chess: Valuation, earlier: Valuation | None) -> Valuation:
-    """A residual and a calibration suit only the chess that they were fitted on, which a rerun fits again exactly."""
+    """Keeps the earlier residual and calibration if the chess weights are the same, since they suit no others."""
     return earlier if earlier and earlier.chess == chess.chess else chess
 
 
@@ -44,7 +44,7 @@ def default_start(earlier: Valuation | None, labels: int, games: int) -> Valuati
 
 
 def save_network(valuation: Valuation, output: Output) -> Path | None:
-    """Another network that was there is kept under a numbered name, which is returned."""
+    """Saves the network. A different one that was there is kept under a numbered name, which is returned."""
     earlier, kept = _content(network_at(output.path)), None
     if earlier and earlier != _content(valuation):
         names = (output.path.with_stem(f"{output.path.stem}-earlier-{number}") for number in itertools.count(1))

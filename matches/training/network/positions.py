@@ -1,4 +1,4 @@
-"""Makes positions like those in searches and beliefs: beside games that blunders and passes disturb."""
+"""Makes training positions like those in searches and beliefs, by random walks from games with blunders."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -29,7 +29,7 @@ FAMILY_SIZE, TRIES = 4, 7
 
 
 class Positions(NamedTuple):
-    """In families: a board, and the positions that some of its moves make."""
+    """Positions, stored in families. A family is a board and the positions that some of its moves make."""
 
     boards: np.ndarray  # BOARD
     counts: np.ndarray  # uint8, by board: its positions, at least one
@@ -65,7 +65,7 @@ def joined(parts: Sequence[Positions]) -> Positions:
 
 @inline
 def _keeps_king(board: Board, move: Move, scratch: _Scratch) -> bool:
-    """Leaves the board after the move in `scratch.trial`."""
+    """Whether the move leaves its king safe. The board after the move is left in `scratch.trial`."""
     scratch.trial[0] = board
     play(scratch.trial[0], move)
     return not in_check(scratch.trial[0], board.turn)
@@ -81,7 +81,7 @@ def _winning_capture(board: Board, replies: np.ndarray) -> Move:
 
 @kernel
 def _random_move(board: Board, careful: bool, scratch: _Scratch, random: np.random.Generator) -> Move:
-    """One that keeps the king safe, and if `careful` the piece too. The pass stands in if none is soon found."""
+    """A random move that keeps the king safe, and if `careful` the piece too, or a pass if none is soon found."""
     length = list_moves(board, scratch.moves, int64(1))
     for _ in range(TRIES):
         move = int64(scratch.moves[int(random.random() * length)])
@@ -143,7 +143,7 @@ def _play_game(
 
 
 def make_positions(wanted: int, random: np.random.Generator) -> Positions:
-    """Their scores are all 0. The shipped network plays the games."""
+    """Makes so many positions, with all scores 0. The shipped network plays the games."""
     made = Positions(*(np.zeros(wanted, kind) for kind in (BOARD, np.uint8, MOVE, np.int16)))
     searchers, used = new_searcher(load_network()), np.zeros(2, np.int64)
     while used[1] < wanted:

@@ -72,13 +72,13 @@ def check_labels(stored: Arrays) -> Arrays:
 
 
 def _inputs(units: np.ndarray) -> np.ndarray:
-    """As the output layer sees them, and a constant so large that the ridge leaves its weight free."""
+    """The hidden units as the output layer sees them, and a constant so large that the ridge leaves it free."""
     squares = np.square(units.reshape(len(units), -1) / np.float32(HIDDEN_UNIT))
     return np.column_stack([squares, np.full(len(units), STIFFNESS, np.float32)])
 
 
 def _fitted_labels() -> int:
-    """Of each part. The rest are held out."""
+    """How many labels of each part are fitted. The rest are held out."""
     return round(LABELS_PER_PART * (1 - HELD_OUT_SHARE))
 
 
@@ -103,7 +103,7 @@ def fit_residual(parts: list[Arrays]) -> tuple[np.ndarray, float]:
 
 
 def _held_out_errors(parts: list[Arrays], residual: np.ndarray) -> np.ndarray:
-    """Squared, of the rising line that best predicts the other labels from what the residual adds to a score."""
+    """The squared held-out errors of the best rising line from what the residual adds to a score to the label."""
     weights, fitted = np.concatenate([residual, -residual, [0]], dtype=np.float32), _fitted_labels()
     added = np.array([_inputs(part["units"]) @ weights for part in parts], float)
     labels = np.array([part["labels"] for part in parts]) / LABEL_UNIT

@@ -48,7 +48,7 @@ def _as_passes(stored: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def _are_playable(positions: Positions) -> bool:
-    """Kernels index by these, unchecked."""
+    """Whether every board and move is valid. Kernels use them as indices, without checks."""
     boards, moves = np.repeat(positions.boards, positions.counts), positions.moves
     pieces, colors = boards["pieces"], boards["colors"]
     if not (np.isin(boards["turn"], (0, 1)).all() and ((moves >= 0) & (moves < KING * SQUARE_PAIRS)).all()):

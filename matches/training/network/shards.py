@@ -38,7 +38,7 @@ def _shard_sizes(folder: Path, positions: int) -> dict[Path, int]:
 
 
 def _scored(shard: Shard) -> Shard:
-    """Its positions, as this machine's Stockfish scores them."""
+    """The shard with its positions scored by this machine's Stockfish."""
     executable, positions = find_stockfish(), shard.positions
     name = engine_name(executable)
     if not shard.depth:
@@ -108,6 +108,6 @@ def make_missing_shards(folder: Path, recipe: Recipe, executor: Executor, force:
 
 
 def read_shards(folder: Path, recipe: Recipe) -> Positions:
-    """Of a folder that `make_missing_shards` has completed."""
+    """Reads the positions of a folder that `make_missing_shards` has completed."""
     sizes = _shard_sizes(folder, recipe.positions)
     return joined([load_shard(path).positions.first(size) for path, size in sizes.items()])

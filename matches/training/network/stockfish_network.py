@@ -129,7 +129,7 @@ def _centipawns(network: Any, board: Board, views: np.ndarray, products: np.ndar
 
 @kernel
 def score_by_network(networks: np.ndarray, positions: Positions) -> None:
-    """Fills in their scores."""
+    """Fills in the positions' scores."""
     network, views, boards, place = networks[0], np.empty((2, 2), _VIEW), positions.boards[:1].copy(), 0
     products, inner = np.empty(SUMS, np.int16), np.zeros(SECOND, np.int16)
     for index in range(len(positions.boards)):

@@ -1,4 +1,4 @@
-"""A value for this game: a network's chess, a residual for what goes unseen, and a calibration on its own games."""
+"""Fits a value for RBC to a chess network: a residual for what goes unseen, and a calibration by self-play."""
 
 import math
 from pathlib import Path

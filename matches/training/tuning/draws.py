@@ -1,4 +1,4 @@
-"""Which values the two sides of a game are given."""
+"""Draws the parameter values that the two sides of a game are given."""
 
 from collections.abc import Sequence
 
@@ -41,6 +41,6 @@ def ablation_chances(axis: Axis) -> Chances:
 
 
 def draw_levels(chances: Sequence[Chances], random: np.random.Generator) -> tuple[list[int], list[int]]:
-    """Ours and theirs. The axes are drawn independently, which is what lets one game test them all."""
+    """Draws our levels and theirs. The axes are drawn independently, which lets one game test them all."""
     pairs = [divmod(int(random.choice(each.size, p=each.ravel())), len(each)) for each in chances]
     return [ours for ours, _ in pairs], [theirs for _, theirs in pairs]

@@ -55,7 +55,7 @@ def _changes(study: Study, winner: dict[str, Any]) -> dict[str, Any]:
 
 
 def findings(study: Study, outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    """Of the search alone. `confirmed` adds the fresh games."""
+    """What the search found. `confirmed` adds the fresh games."""
     games = [outcome.game for outcome in outcomes if outcome.counts]
     against = {name: [game for game in games if game.opponent == name] for name in study.opponents}
     overall = Effects(study.axes, games)

@@ -40,7 +40,7 @@ class Study(BaseModel, frozen=True):
     """In an ablation, the name and description of the mechanism that each parameter switches off."""
     start: dict[str, Any]
     defaults: dict[str, Any]
-    """Of the parameters that are on an axis or in `start`."""
+    """The default of each parameter that is on an axis or in `start`."""
 
     @property
     def opponents(self) -> list[str]:
@@ -55,7 +55,7 @@ class Outcome(NamedTuple):
 
     @property
     def counts(self) -> bool:
-        """A forfeit counts against the values that were dealt. That of any other bot says nothing about ours."""
+        """Whether the game informs the model. Another bot's forfeit says nothing about our values, but our own does."""
         return self.game.theirs is not None or not (self.their_incidents.forfeits or self.their_incidents.dead_engines)
 
 
@@ -79,7 +79,7 @@ def outcome_of(deal: Deal, result: GameResult) -> Outcome:
 
 
 def confirmation_name(winner: Mapping[str, Any]) -> str:
-    """A winner that an extended search finds again keeps its match, and gets no second chance at a lucky one."""
+    """The folder of a winner's match. A winner that is found again keeps its match, and gets no second chance."""
     return f"match-{zlib.crc32(json.dumps(winner).encode()):010}"
 
 
@@ -107,7 +107,7 @@ class StudyFolder(MatchFolder):
         self.save(deal.number, game)
 
     def outcomes(self, study: Study) -> dict[int, Outcome]:
-        """By game number, in order."""
+        """The outcomes of the search's games, by game number and in order."""
         results = sorted(self.results().items())
         return {number: outcome_of(self._deal(number, study), result) for number, result in results}
 
@@ -125,7 +125,7 @@ class StudyFolder(MatchFolder):
         return deal
 
     def confirmation_report(self, name: str) -> dict[str, Any] | None:
-        """Of the games that the match in that subfolder has had, or None if it has had none."""
+        """The report of the match in that subfolder, or None if it has no game yet."""
         if not (results := MatchFolder(self.path / name).results()):
             return None
         standings = Standings(["tuned", "defaults"])

@@ -19,7 +19,7 @@ LEGEND = (
 
 
 def _typed(value: Any) -> str:
-    """As in a settings file."""
+    """A value as it is written in a settings file."""
     return "unset" if value is None else json.dumps(value, ensure_ascii=False)
 
 

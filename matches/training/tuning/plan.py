@@ -29,7 +29,7 @@ def _tunable(name: str) -> str:
 
 
 def _valid_values(table: dict[str, list[Any]]) -> dict[str, list[Any]]:
-    """As a settings file would read them, so that 0 and 0.0 are one value."""
+    """Checks the values, and converts them as a settings file would, so that 0 and 0.0 are one value."""
     checked: dict[str, list[Any]] = {}
     for name, values in table.items():
         for value in values:
@@ -63,7 +63,7 @@ class Plan(BaseModel):
         return _varying([self._axis(name, value_of(start, name)) for name in dict.fromkeys(names)])
 
     def ablation_axes(self, start: Settings) -> list[Axis]:
-        """Of the mechanisms that are on at the start: all, or those whose parameters the plan names."""
+        """The axes of an ablation: every mechanism that is on at the start, or those that the plan names."""
         off = {mechanism.parameter: mechanism.off for mechanism in MECHANISMS.values()}
         if self.values:
             raise click.ClickException("--ablate only switches mechanisms off, so its plan can have no [values]")
@@ -77,7 +77,7 @@ class Plan(BaseModel):
         )
 
     def _axis(self, name: str, start: Any) -> Axis:
-        """The default is among the values, unless the plan lists them."""
+        """A parameter's axis. The default is among its values, unless the plan lists them."""
         parameter, listed = PARAMETERS[name], self.values.get(name)
         if parameter.choices:
             return choice_axis(name, listed or list(parameter.choices), start)

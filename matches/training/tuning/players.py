@@ -27,7 +27,7 @@ USUAL_PLIES, SECONDS_BESIDE_THE_BUDGET = 75, 0.005
 
 
 def _portable(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Files are named without their folders, so that a study can be moved with them. Their digests identify them."""
+    """The settings with files named without their folders, so that a study can be moved. Digests identify them."""
     portable = {key: _portable(value) if isinstance(value, dict) else value for key, value in settings.items()}
     paths = {key: value for key, value in settings.items() if key in (*FILE_SETTINGS, "record_dir", "rivals_dir")}
     return portable | {key: Path(path).name for key, path in paths.items() if isinstance(path, str)}
@@ -70,7 +70,7 @@ class Players:
         return min(USUAL_PLIES, 2 * self._plan.turn_limit) * (turn + SECONDS_BESIDE_THE_BUDGET)
 
     def job(self, deal: Deal) -> Job:
-        """`release` it once the game has ended."""
+        """The job that plays a dealt game. Call `release` once the game has ended."""
         ours = self._side("tuned", f"{deal.number}-ours", values_at(self._axes, deal.ours))
         if deal.theirs is None:
             theirs = self._opponents[deal.opponent]
@@ -84,12 +84,12 @@ class Players:
             (self._scratch / f"{deal.number}-{whose}.toml").unlink(missing_ok=True)
 
     def confirmation(self, winner: Mapping[str, Any]) -> Contest:
-        """Against the defaults, on seeds that the search never had."""
+        """The winner's match against the defaults, on seeds that the search never used."""
         sides = [self._side("tuned", "winner", winner), self._defaults]
         return Contest(sides, [(0, 1)], self._rules, derived_seed(self._seed, 0))
 
     def _side(self, name: str, file: str, values: Mapping[str, Any]) -> Side:
-        """All share the host of the defaults, so none waits for the bot to load. No opponent's table undoes a value."""
+        """A side with these values, which no opponent's table undoes. All such sides share one loaded host."""
         imposed = {**values, **self._plan.short_game()}
         settings = self.settings_with(imposed)
         tables = {whom: _without(table, as_settings(imposed)) for whom, table in settings.get("opponents", {}).items()}

@@ -36,7 +36,7 @@ class Search:
         self._chances = [ablation_chances(axis) for axis in axes] if ablate else self._fit()
 
     def add(self, games: Iterable[Game]) -> None:
-        """The fits fall on the same counts of games however they arrive, so a resumed search deals as before."""
+        """Adds finished games. The model is refitted at fixed counts of games, so a resumed search deals as before."""
         self.games += games
         fitted = self._fitted
         while (due := max(self._fitted + REFIT_GAMES, round(self._fitted * REFIT_GROWTH))) <= len(self.games):

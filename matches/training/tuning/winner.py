@@ -23,7 +23,7 @@ def _scores(curve: Curve) -> tuple[np.ndarray, np.ndarray]:
 
 
 def shows_effect(curve: Curve) -> bool:
-    """At the 95% level, allowing for all its values. For a switch, that is whether its interval leaves out zero."""
+    """Whether any value has an effect, at the 95% level and allowing for the number of values."""
     scores, noise = _scores(curve)
     bar = Z_95 if len(scores) == 1 else max(Z_95, np.quantile(np.abs(noise).max(axis=1), 0.95))
     return bool(np.abs(scores).max() > bar)

@@ -29,7 +29,7 @@ function comparison(ply, kind, pieces) {
   return [would, `. ${mover} ${did}.`, verdict && ` ${verdict}`];
 }
 
-/** To follow a request that was not taken as it stood. */
+/** The words that follow a request which was not taken as it stood. */
 function outcomeText(ply) {
   const { move } = game.plies[ply];
   if (!move?.requested || move.taken?.startsWith(move.requested)) return "";

@@ -17,7 +17,7 @@ function clearReadout() {
   showReadout(point ? pointText(point) : html("span", { class: "muted" }, HINT), () => null);
 }
 
-/** Listeners. A finger leaves as soon as it lifts, so what it tapped stays until the next thing. */
+/** The listeners for pointing. A finger leaves at once, so what it tapped stays until the next thing. */
 function pointing(show, hide = clearReadout) {
   const unlessTouched = (action) => (event) => event.pointerType === "touch" || action(event);
   return { pointermove: unlessTouched(show), pointerleave: unlessTouched(hide), click: show, focus: show, blur: hide };

@@ -48,7 +48,7 @@ function reveal(element) {
   element.scrollIntoView({ block: "nearest" });
 }
 
-/** For a jump from a list, which may lie far below boards that are not pinned. */
+/** Brings the boards into view after a jump from a list, which may lie far below them if they are not pinned. */
 function revealBoards() {
   if (!isPinned(byId("stage"))) byId("views").scrollIntoView({ block: "nearest" });
 }

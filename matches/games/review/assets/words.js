@@ -67,7 +67,7 @@ function takenName(ply) {
   return hasFailed(ply) ? "failed" : moveName(move.taken, parseFen(fen), move.capture !== null);
 }
 
-/** To follow "White's". */
+/** The words that follow "White's". */
 function moveNoun(ply) {
   const { move, fen } = game.plies[ply];
   return hasFailed(ply) ? `failed try at ${moveName(move.requested, parseFen(fen))}` : takenName(ply);
