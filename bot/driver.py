@@ -59,15 +59,6 @@ class Driver:
             self._observed = self.forecast.observe(before, result.taken) if before else None
             self.forecast = self.forecast._replace(last_move=self.forecast.later_moves)
 
-    def think_ahead(self, deadline: Deadline) -> Candidates | None:
-        """On the opponent's time: the boards that `catch_up` will give on the likeliest capture notice."""
-        if self._observed:
-            forecast = self._observed.foresee(deadline)
-            if deadline.passed():
-                return None
-            self.forecast, self._observed = forecast, None
-        return self.belief.foresee(self.forecast.last_move, deadline)
-
     def catch_up(self, deadline: Deadline = NEVER) -> Candidates:
         """The boards that fit all that has been noted. A near deadline drops light ones."""
         if self._expansion_due and not self.is_broken:

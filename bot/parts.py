@@ -19,7 +19,6 @@ from tree_builder.opponent import Opponent
 
 # The process without its belief, and the most that the belief's arrays take per board of the limit.
 FIXED_MB, BYTES_PER_BOARD = 450, 630
-MB_PER_THREAD = 11
 
 
 class Parts(NamedTuple):
@@ -29,15 +28,8 @@ class Parts(NamedTuple):
     planner: Planner
 
 
-def thread_count(settings: Settings) -> int:
-    """One on a work budget, which must repeat exactly; and no more than fit in half of the spare memory."""
-    helpers = (settings.memory_mb - FIXED_MB) // (2 * MB_PER_THREAD)
-    return 1 if settings.rollouts_per_turn else min(settings.threads, 1 + helpers)
-
-
 def board_limit(settings: Settings) -> int:
-    spare_mb = settings.memory_mb - FIXED_MB - MB_PER_THREAD * (thread_count(settings) - 1)
-    return min(settings.max_boards, spare_mb * 2**20 // BYTES_PER_BOARD)
+    return min(settings.max_boards, (settings.memory_mb - FIXED_MB) * 2**20 // BYTES_PER_BOARD)
 
 
 def playing_valuation(settings: Settings) -> Valuation:
@@ -45,9 +37,9 @@ def playing_valuation(settings: Settings) -> Valuation:
     return valuation._replace(residual=np.round(settings.tuning.residual_scale * valuation.residual).astype(np.int64))
 
 
-def make_evaluator(settings: Settings, threads: int = 1) -> Evaluator:
+def make_evaluator(settings: Settings) -> Evaluator:
     valuation = playing_valuation(settings)
-    return Evaluator(valuation.network, settings.value_scale, threads, valuation.calibration, settings.tuning)
+    return Evaluator(valuation.network, settings.value_scale, valuation.calibration, settings.tuning)
 
 
 def make_opponent(settings: Settings, evaluator: Evaluator, fit: Fit | None = None) -> Opponent:
@@ -64,7 +56,7 @@ def assemble(
 ) -> Parts:
     """With no seed the random stream is new, even in a forked process. `fit` is what was learned of this opponent."""
     random = np.random.default_rng(seed)
-    evaluator = make_evaluator(settings, thread_count(settings))
+    evaluator = make_evaluator(settings)
     opponent = make_opponent(settings, evaluator, fit)
     if settings.fallback:
         opponent = ForgivingOpponent(opponent, opponent)

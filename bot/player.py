@@ -12,11 +12,9 @@ import reconchess
 
 from bot.budget import Budget
 from bot.clock import Clock
-from bot.cores import FreeCores
 from bot.decision import Decision
 from bot.fallback import OwnPieces, plain_move
 from bot.journal import Journal
-from bot.pondering import Ponderer
 from bot.preparation import Preparation, rival_file
 from bot.settings import Settings, load_settings
 from tree_builder.deadline import Deadline
@@ -34,13 +32,11 @@ class Barreleye(reconchess.Player):
 
     def __init__(self, settings: Settings | None = None) -> None:
         self._preparation = Preparation(settings or load_settings())
-        self._ponderer: Ponderer | None = None
         self._farewell: Finalize | None = None
         self.winning_chance: float | None = None
         """Against an equal, after the move last chosen. None if that move was not planned."""
 
     def handle_game_start(self, color: chess.Color, board: chess.Board, opponent_name: str) -> None:
-        self._stop_pondering()
         if self._farewell:
             self._farewell()
         self._chooser = self._preparation.start_game(color, board, str(opponent_name))
@@ -48,14 +44,12 @@ class Barreleye(reconchess.Player):
         self._opponent_name = opponent_name
         self._own_pieces, self.winning_chance = OwnPieces(board, color), None
         self._clock = Clock(self._settings.seconds_per_turn, self._settings.tuning)
-        self._cores = FreeCores(self._chooser.parts.evaluator.crew.threads)
         self._journal = Journal(self._settings, color, board, str(opponent_name))
         # `handle_game_end` may never come. This runs once the Player is dropped or its process exits, and unlike
         # `atexit` also in the processes that `rc-connect` forks.
         self._farewell = Finalize(self, self._journal.abandon, exitpriority=0)
 
     def handle_opponent_move_result(self, captured_my_piece: bool, capture_square: int | None) -> None:
-        self._stop_pondering()
         self._driver.opponent_moved(capture_square)
         if capture_square is not None:
             self._own_pieces.lose(capture_square)
@@ -65,7 +59,6 @@ class Barreleye(reconchess.Player):
             return None
         started = time.monotonic()
         self._budget = self._limited_by(self._clock.start_turn(seconds_left))
-        self._cores.start_turn()
         budget, decision = self._budget.share(self._settings.sense_share), None
         with self._guard("updating the belief", breaks_belief=True):
             if self._driver.is_broken:
@@ -96,8 +89,6 @@ class Barreleye(reconchess.Player):
         self.winning_chance = decision.options[0].value if decision else None
         with self._guard("recording"):
             self._journal.note_move(self._driver, decision, time.monotonic() - started, seconds_left)
-        self._cores.end_turn()
-        self._chooser.parts.evaluator.crew.threads = self._cores.count
         self._clock.end_turn()
         return move
 
@@ -114,13 +105,10 @@ class Barreleye(reconchess.Player):
             self._driver.moved(requested_move, taken_move, capture_square)
         with self._guard("recording"):
             self._journal.note_move_result(requested_move, taken_move, capture_square)
-        if self._settings.ponder and not self._settings.rollouts_per_turn and not self._driver.is_broken:
-            self._ponderer = Ponderer(self._chooser.parts, self._driver, self._clock.allowed)
 
     def handle_game_end(
         self, winner_color: bool | None, win_reason: reconchess.WinReason | None, game_history: reconchess.GameHistory
     ) -> None:
-        self._stop_pondering()
         with self._guard("recording"):
             self._journal.end_game(winner_color, win_reason, game_history)
         with self._guard("learning from the game"):
@@ -153,11 +141,6 @@ class Barreleye(reconchess.Player):
     def _likely_board(self) -> chess.Board:
         candidates = self._driver.belief.candidates
         return self._own_pieces.guess_board(candidates.boards[np.argmax(candidates.weights)])
-
-    def _stop_pondering(self) -> None:
-        if self._ponderer:
-            self._ponderer.stop()
-        self._ponderer = None
 
     @contextlib.contextmanager
     def _guard(self, task: str, breaks_belief: bool = False) -> Iterator[None]:

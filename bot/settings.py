@@ -117,13 +117,6 @@ class Settings(BaseModel):
     sense_share: Annotated[float, Tunable(0.1, 0.8)] = Field(
         default=0.38, gt=0, lt=1, description="The share of a turn's budget that the sense may use."
     )
-    ponder: bool = Field(default=False, description="Think on the opponent's time. Off under `rollouts_per_turn`.")
-    threads: int = Field(
-        default=1,
-        ge=1,
-        le=64,
-        description="The most cores to use, of those that are free. 1 under `rollouts_per_turn`.",
-    )
     memory_mb: int = Field(default=1500, ge=500, description="Bounds the whole process, by lowering `max_boards`.")
     fallback: bool = Field(default=True, description="Log an error in planning and play on. Off, the error is raised.")
     log_level: Literal["info", "warning", "error"] | None = Field(

@@ -10,8 +10,7 @@ from bot.decision import Option, Stop
 from tree_builder.deadline import Deadline
 from tree_builder.mdp.later import LaterTurns
 
-# Its last argument is work for the calling thread while other threads search.
-RollOut = Callable[[np.ndarray, Deadline, Callable[[], None] | None], np.ndarray]
+RollOut = Callable[[np.ndarray, Deadline], np.ndarray]
 Choices = Callable[[int], tuple[int, float] | None]
 """A policy: for a state, its action and that action's value. None in a state of which nothing was learned."""
 

@@ -50,7 +50,6 @@ class Planner:
         quiet_plies: QuietPlies,
     ) -> None:
         self._settings, self._evaluator, self._random = settings, evaluator, random
-        self._planned: Candidates | None = None
         self._last_value, self._progress = 0.5, Progress(settings.tuning, quiet_plies)
         self._turns_played, self._endings = 0, Endings()
         self._findings: Findings = {}  # below our last move
@@ -58,10 +57,9 @@ class Planner:
             self.explained = OUTCOMES_LISTED
 
     def choose_sense(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> Decision:
-        """Starts a turn. Called again with the very same candidates, it goes on from where it stopped."""
+        """Starts a turn."""
         budget = worth_spending(self._settings, budget, self._last_value)
-        if candidates is not self._planned:
-            self._build(candidates, forecast, budget)
+        self._build(candidates, forecast, budget)
         decision = self._decide(self._root, budget)
         self._sense = decision.action
         return self._in_chess_terms(decision, lambda action: int(self._turn.tree.actions[action]["label"]))
@@ -73,7 +71,7 @@ class Planner:
 
     def choose_move(self, candidates: Candidates, budget: Budget) -> Decision:
         """`candidates` are those that agree with the result of this turn's sense."""
-        self._planned, budget = None, worth_spending(self._settings, budget, self._last_value)
+        budget = worth_spending(self._settings, budget, self._last_value)
         state = self._observed_state(candidates, budget)
         decision = with_outlook(self._decide(state, budget), self._self_play, state)
         self._turns_played, self._findings = self._turns_played + 1, self._turn.below(decision.action)
@@ -100,7 +98,6 @@ class Planner:
             candidates, tree_size(self._settings, budget, candidates.boards[0]), self._caution, self._random
         )
         self._root = self._turn.add_sense_state(self._sample.boards, self._sample.weights)
-        self._planned = candidates
 
     def _observed_state(self, candidates: Candidates, budget: Budget) -> int:
         """The subtree of what was seen. If it lacks boards that now fit, it is drawn anew over the same table."""

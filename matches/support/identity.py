@@ -23,13 +23,15 @@ PROJECT_ROOT = Path(__file__).resolve().parents[2]
 PLAYING_PACKAGES = ("tree_builder", "opponent_models", "bot")
 # Barreleye's settings that name a file which shapes its play.
 FILE_SETTINGS = ("network", "book", "opponent_model")
+# Those that name a folder to which it writes.
+FOLDER_SETTINGS = ("record_dir", "rivals_dir")
 # The parts of a description that hold the digests of inputs, and what a side's opponents call it. Those of the first
 # release lack both.
 FILES, TOLD_NAME = "files", "told name"
 # The folders of a path in a side's name or an input's label, and in the text of a settings file.
 _FOLDERS_IN_A_NAME = re.compile(rf"(^(?:{'|'.join(FILE_SETTINGS)}) |^|:)[^:]*[/\\]")
 _FOLDERS_IN_SETTINGS = re.compile(
-    rf"""(\b(?:{"|".join(FILE_SETTINGS)}|record_dir|rivals_dir)["']?\s*=\s*(["']))(?:(?!\2).)*[/\\]"""
+    rf"""(\b(?:{"|".join(FILE_SETTINGS + FOLDER_SETTINGS)})["']?\s*=\s*(["']))(?:(?!\2).)*[/\\]"""
 )
 _FOLDERS_BY_KEY = dict.fromkeys(("name", TOLD_NAME), _FOLDERS_IN_A_NAME) | dict.fromkeys(
     ("settings", "start"), _FOLDERS_IN_SETTINGS

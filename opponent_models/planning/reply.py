@@ -54,7 +54,7 @@ def with_insight(
 ) -> MovePolicy:
     """Gives the prior policy its deep features on the board that our move made. May raise OutOfTimeError."""
     replies, row = list_choices(board).moves, ours.row_of(move)
-    scores = -policy.evaluator.crew.search(played(board, replies), np.full(len(replies), depth), deadline)
+    scores = -policy.evaluator.search(played(board, replies), np.full(len(replies), depth), deadline)
     if len(scores) < len(replies):
         raise OutOfTimeError
     answer = ours.answers[row]

@@ -4,7 +4,7 @@ import numpy as np
 from bot.budget import Budget
 from bot.chooser import Chooser
 from tests.support import quick_settings
-from tree_builder.deadline import NEVER, Deadline
+from tree_builder.deadline import NEVER
 from tree_builder.rules.convert import pack_boards
 from tree_builder.rules.move_lists import list_choices
 
@@ -40,13 +40,3 @@ def test_the_forecast_is_the_same_before_and_after_planning_and_after_the_turn()
     driver.catch_up()
     assert driver.forecast.later_moves.shares != forecast.later_moves.shares
     assert all(np.array_equal(one, other) for one, other in zip(before, answers(), strict=True))
-
-
-def test_thinking_ahead_gives_the_same_belief_even_if_it_was_cut_short():
-    plain, ahead, cut_short = (after_our_first_move().driver for _ in range(3))
-    foreseen = ahead.think_ahead(NEVER)
-    assert cut_short.think_ahead(Deadline(lambda: 0.0)) is None
-    for driver in (plain, ahead, cut_short):
-        driver.opponent_moved(None)
-        assert np.array_equal(driver.catch_up().weights, foreseen.weights)
-    assert ahead.belief.candidates is foreseen

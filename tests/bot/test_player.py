@@ -3,7 +3,6 @@ import math
 import subprocess
 import sys
 import textwrap
-import threading
 from pathlib import Path
 
 import chess
@@ -67,7 +66,7 @@ def test_it_beats_a_random_mover(color, horizon):
 
 
 @pytest.mark.parametrize(
-    "changes", [{"learner": "even"}, {"threads": 2, "rollouts_per_turn": None, "seconds_per_turn": 0.05}], ids=str
+    "changes", [{"learner": "even"}, {"rollouts_per_turn": None, "seconds_per_turn": 0.05}], ids=str
 )
 def test_it_wins_in_other_ways_of_spending_rollouts(changes):
     player = Barreleye(quick_settings(rollout_depths=[3, 6], **changes))
@@ -179,27 +178,6 @@ def test_a_failing_opponent_model_is_replaced_by_uniform_moves(caplog):
     player = Barreleye(quick_settings(fallback=True, opponent_model=f"{__name__}:FailingModel"))
     assert play(player, Script(""))[0] == chess.WHITE
     assert {record.name for record in caplog.records} == {"bot.forgiving"}
-
-
-def test_pondering_hands_its_tree_to_the_next_turn(monkeypatch):
-    builders, build = [], bot.planning.planner.Planner._build
-    player = Barreleye(quick_settings(rollouts_per_turn=None, seconds_per_turn=5.0, ponder=True, tolerance=1.0))
-
-    def spy(*arguments):
-        builders.append(threading.current_thread().name)
-        build(*arguments)
-
-    class Patient(Script):
-        def choose_move(self, move_actions, seconds_left):
-            for thread in threading.enumerate():
-                if thread.name == "ponder":
-                    thread.join()
-            return super().choose_move(move_actions, seconds_left)
-
-    monkeypatch.setattr(bot.planning.planner.Planner, "_build", spy)
-    play(player, Patient(""), "4k3/pp6/8/8/8/8/PP6/4K3 w - -", full_turn_limit=2)
-    assert builders == ["MainThread", "ponder", "ponder"]
-    assert "ponder" not in [thread.name for thread in threading.enumerate()]
 
 
 def test_the_log_has_a_line_a_turn(caplog):

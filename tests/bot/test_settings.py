@@ -119,12 +119,13 @@ def test_a_bad_seed_in_the_environment_is_refused_at_the_start(monkeypatch, text
         Barreleye()
 
 
+@pytest.mark.parametrize("key", ["initiative", "ponder", "threads"])
 @pytest.mark.parametrize("table", ["", "tuning", "opponents.trout", "opponents.trout.tuning"])
-def test_a_setting_whose_mechanism_has_gone_is_dropped_with_one_line(config, table, caplog):
-    config.write_text(f"horizon = 2\n{table and f'[{table}]'}\ninitiative = 0")
+def test_a_setting_whose_mechanism_has_gone_is_dropped_with_one_line(config, table, key, caplog):
+    config.write_text(f"horizon = 2\n{table and f'[{table}]'}\n{key} = 0")
     assert load_settings().against("trout") == Settings(horizon=2)
     (line,) = caplog.messages
-    assert f"dropped '{table}{table and '.'}initiative'" in line
+    assert f"dropped '{table}{table and '.'}{key}'" in line
     config.write_text("whim = 0.0")
     load_settings()
     assert len(caplog.messages) == 1

@@ -35,7 +35,7 @@ class Problem:
         self.truth = random.uniform(0.3, 0.7, ROWS * COLUMNS) if truth is None else truth
         self.splits = random.integers(0, 3, (LOOKS, ROWS))
         self.fees = -random.uniform(0, 0.02, LOOKS)
-        self.rolled, self.batch_rungs = [], []
+        self.rolled = []
 
         self.shared = SharedTree()
         self.shared.reserve(states=20, actions=60, cells=ROWS * COLUMNS, rows=ROWS, members=ROWS * LOOKS)
@@ -58,16 +58,13 @@ class Problem:
                 ]
                 start += len(rows)
 
-    def roll_out(self, cells, deadline, meanwhile):
-        if meanwhile:
-            meanwhile()
+    def roll_out(self, cells, deadline):
         self.rolled += cells.tolist()
-        self.batch_rungs.append(self.shared.table.cells["rung"][cells].tolist())
         return self.truth[cells]
 
-    def learner(self, rungs=1, tolerance=1e-5, kind=SharedLearner, threads=1, rows=None):
+    def learner(self, rungs=1, tolerance=1e-5, kind=SharedLearner, rows=None):
         ladder = Ladder(WIDTH / 2.0 ** np.arange(rungs), 3.0 ** np.arange(rungs))
-        return kind(self.shared, self.roll_out, ladder, tolerance, threads, rows)
+        return kind(self.shared, self.roll_out, ladder, tolerance, rows)
 
     def policies(self):
         """Every policy, as its known reward and the weight with which it ends in each cell."""
@@ -97,11 +94,10 @@ def test_one_pass_finds_the_best_policy_and_the_highest_bound(seed):
     assert advantage == pytest.approx(max(highest_advantage(*policy) for policy in problem.policies()), abs=1e-6)
 
 
-@pytest.mark.parametrize("threads", [1, 4])
 @pytest.mark.parametrize("seed", range(25))
-def test_it_stops_by_itself_at_an_optimal_policy(seed, threads):
+def test_it_stops_by_itself_at_an_optimal_policy(seed):
     problem = Problem(seed)
-    leader, stop, spent = learned(problem.learner(threads=threads), Budget())
+    leader, stop, spent = learned(problem.learner(), Budget())
     assert stop == "settled"
     assert spent == len(problem.rolled) == len(set(problem.rolled))
     best = max(fee + usage @ problem.truth for fee, usage in problem.policies())
@@ -145,23 +141,9 @@ def test_a_rollout_moves_the_other_cells_of_its_group():
     assert (learner.estimates.value[untried] < 0.45).all()
 
 
-def test_threads_get_longer_batches_with_the_dearest_rollouts_first():
-    def batches(threads):
-        problems = [Problem(seed) for seed in range(10)]
-        for problem in problems:
-            learned(problem.learner(rungs=3, threads=threads), Budget())
-        return [rungs for problem in problems for rungs in problem.batch_rungs]
-
-    alone, shared = batches(1), batches(2)
-    assert np.mean(list(map(len, shared))) > 1.5 * np.mean(list(map(len, alone)))
-    assert any(rungs[0] > rungs[-1] for rungs in shared)
-    assert all(rungs == sorted(rungs, reverse=True) for rungs in shared)
-
-
-@pytest.mark.parametrize("threads", [1, 4])
-def test_it_keeps_to_its_budget(threads):
+def test_it_keeps_to_its_budget():
     problem = Problem(3)
-    outcome = learned(problem.learner(rungs=3, threads=threads), Budget(20))
+    outcome = learned(problem.learner(rungs=3), Budget(20))
     assert outcome.stop == "rollouts"
     assert 10 < outcome.spent <= 20
     late = Problem(3)
@@ -217,12 +199,3 @@ def test_a_budget_too_small_for_a_row_goes_to_the_cells():
     problem, asked = Problem(0), []
     assert learned(problem.learner(rows=lifting(np.zeros((ROWS, COLUMNS)), asked)), Budget(4)).spent == 4
     assert not asked
-
-
-def test_with_threads_a_row_is_rolled_out_beside_a_batch():
-    problem, asked, beside = Problem(0), [], []
-    roll_out = problem.roll_out
-    problem.roll_out = lambda *given: beside.append(bool(given[2])) or roll_out(*given)
-    outcome = learned(problem.learner(threads=2, rows=lifting(np.zeros((ROWS, COLUMNS)), asked)), Budget(40))
-    assert beside[0]
-    assert outcome.spent == len(problem.rolled) + 5 * len(asked) <= 40

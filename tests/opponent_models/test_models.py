@@ -78,7 +78,8 @@ def forecast_after(moves):
         driver.sensed([(square, board.piece_at(square)) for square in chess.SQUARES])
         driver.moved(None, None, None)
         board.push(chess.Move.null())
-    driver.think_ahead(NEVER)
+    driver.opponent_moved(None)
+    driver.catch_up()
     return driver.forecast
 
 

@@ -4,7 +4,6 @@ import pytest
 
 from matches.experiments.benchmarks.belief_speed import plain_expansion, unseen_boards
 from opponent_models.single import Single
-from opponent_models.softmax import Softmax
 from opponent_models.uniform import Uniform
 from tests.support import SeededRandom, candidates_of, play
 from tree_builder.belief.belief import Belief
@@ -12,8 +11,6 @@ from tree_builder.belief.expansion import Limits, expand
 from tree_builder.belief.observations import after_sense, to_move_result
 from tree_builder.belief.tuning import BeliefTuning
 from tree_builder.deadline import NEVER, Deadline
-from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.evaluation.weights import load_network
 from tree_builder.rules.bitboards import NO_SQUARE
 from tree_builder.rules.convert import pack_boards, pack_square, unpack_board
 from tree_builder.rules.move_lists import list_choices
@@ -176,23 +173,3 @@ def test_a_starved_belief_stays_consistent_with_what_is_known(seed, memory):
             assert board.kings.bit_count() == 2
             assert not board.pawns & chess.BB_BACKRANKS
     assert belief.rebuilds
-
-
-def test_the_likeliest_capture_notice_is_the_one_foreseen():
-    board, random = chess.Board("4k3/8/8/3q4/4P3/8/8/4K3 w - -"), np.random.default_rng(0)
-    greedy = Single("softmax", Softmax(Evaluator(load_network(), 600.0), 55.0))
-    belief = Belief(board, chess.BLACK, 1, ROOMY, random)
-    foreseen = belief.foresee(greedy, NEVER)
-    belief.opponent_moved(chess.D5, greedy)
-    assert belief.candidates is foreseen
-
-
-def test_a_foreseen_expansion_is_used_only_if_its_notice_comes():
-    fen = "4k3/8/8/3p4/4P3/8/8/4K3 w - -"
-    quiet, capturing = new_belief(chess.BLACK, fen=fen), new_belief(chess.BLACK, fen=fen)
-    foreseen = quiet.foresee(uniform(), NEVER)
-    quiet.opponent_moved(NO_SQUARE, uniform())
-    assert quiet.candidates is foreseen
-    capturing.foresee(uniform(), NEVER)
-    capturing.opponent_moved(chess.D5, uniform())
-    assert without_trails(capturing.candidates.boards) == pack_boards([chess.Board("4k3/8/8/3P4/8/8/8/4K3 b - -")])

@@ -3,13 +3,15 @@ import numpy as np
 import pytest
 
 from tests.support import SeededRandom, play
+from tree_builder.deadline import NEVER, Deadline
 from tree_builder.evaluation import network as net
+from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.exchange import wins_at_least
 from tree_builder.evaluation.odds import Calibration
 from tree_builder.evaluation.ordering import next_move, start_moves
 from tree_builder.evaluation.quiescence import quiesce
 from tree_builder.evaluation.search import alpha_beta, search_boards
-from tree_builder.evaluation.searcher import UNBOUNDED, WIN, evaluate, new_searcher, set_root
+from tree_builder.evaluation.searcher import FORCED_WIN, UNBOUNDED, WIN, evaluate, new_searcher, set_root
 from tree_builder.evaluation.values import to_values
 from tree_builder.evaluation.weights import SHIPPED_WEIGHTS, WeightsError, load_network, load_valuation, save_valuation
 from tree_builder.rules.convert import pack_boards, pack_move, unpack_move
@@ -180,3 +182,11 @@ def test_weights_survive_a_round_trip_and_bad_files_are_named(tmp_path):
     path.write_text("not a network")
     with pytest.raises(WeightsError, match=r"network\.npz is damaged"):
         load_network(path)
+
+
+def test_a_batch_of_searches_keeps_its_order_and_stops_at_the_deadline():
+    mate, mated = "6k1/5ppp/8/8/8/8/8/R3K3 w - -", "R5k1/5ppp/8/8/8/8/8/4K3 b - -"
+    boards, depths = pack_boards(map(chess.Board, [chess.STARTING_FEN, mate, mated] * 5)), np.full(15, 6)
+    scores = Evaluator(load_network(), 500.0).search(boards, depths, NEVER)
+    assert np.trunc(scores / FORCED_WIN).tolist() == [0, 1, -1] * 5
+    assert not len(Evaluator(load_network(), 500.0).search(boards, depths, Deadline(lambda: 0.0)))

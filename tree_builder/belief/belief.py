@@ -8,7 +8,7 @@ import chess
 import numpy as np
 
 from tree_builder.belief.candidates import Candidates, heaviest, normalised
-from tree_builder.belief.expansion import Expansion, Limits, by_notice, expand, expand_all, lost_square
+from tree_builder.belief.expansion import Expansion, Limits, expand
 from tree_builder.belief.hindsight import CHILDREN_PER_BOARD, retrace
 from tree_builder.belief.observations import MoveResult, Turn, after_sense, giving, played
 from tree_builder.belief.quiet_plies import QuietPlies
@@ -30,13 +30,6 @@ class Memory(NamedTuple):
     turn: Turn
 
 
-def likeliest_notice(candidates: Candidates, opponent: MoveChances) -> Square:
-    """Where the opponent's next move is likeliest to capture, or NO_SQUARE."""
-    children = expand_all(candidates, opponent)
-    places = max(by_notice(children.boards), key=lambda places: children.weights[places].sum())
-    return lost_square(candidates.boards[0], children.boards[places[0]])
-
-
 class Belief:
     """Call `opponent_moved`, `sensed` and `moved` in that order for each of our turns.
 
@@ -55,18 +48,7 @@ class Belief:
         self.tuning, self._turn = limits.tuning, Turn(NO_SQUARE)
         self._memories: deque[Memory] = deque(maxlen=self.tuning.retrace_turns)
         self._cut_short: Expansion | None = None  # the parents of an expansion that dropped boards
-        self._foreseen: dict[Square, Expansion] = {}  # by capture notice
         self._unexplained: MoveResult | None = None
-
-    def foresee(self, chances: MoveChances, deadline: Deadline) -> Candidates | None:
-        """The candidates that `opponent_moved` will give on the likeliest capture notice, worked out ahead of time."""
-        if self._unexplained:
-            return None
-        self._chances = chances
-        notice = likeliest_notice(heaviest(self.candidates, self.tuning.boards_to_guess_capture), chances)
-        expansion = self._expand(self.candidates, notice, NOTHING_SEEN, deadline)
-        self._foreseen = {} if deadline.passed() else {notice: expansion}
-        return expansion.candidates if self._foreseen else None
 
     def opponent_moved(self, capture_square: Square, chances: MoveChances, deadline: Deadline = NEVER) -> None:
         """`chances` are those of that move. Does nothing if it is our move already, as at the start of White's game."""
@@ -74,19 +56,17 @@ class Belief:
         if result := self._unexplained:
             self._unexplained = None
             self._rebuild(self.candidates, partial(force_move, self._turn.sighting, result), deadline)
-        parents, foreseen, self._foreseen = self.candidates, self._foreseen.get(capture_square), {}
-        self._turn = Turn(capture_square)
+        parents, self._turn = self.candidates, Turn(capture_square)
         if parents.boards[0]["turn"] == self._color:
             return
         complete = self.complete and len(parents.boards) <= BOARDS_REMEMBERED
         self._memories.append(Memory(heaviest(parents, BOARDS_REMEMBERED), complete, self._turn))
 
-        if foreseen is None:
-            foreseen = self._expand(parents, capture_square, NOTHING_SEEN, deadline)
-        self._cut_short = None if foreseen.complete else Expansion(parents, self.complete)
-        self.complete &= foreseen.complete
-        if len(foreseen.candidates.boards):
-            self.candidates = foreseen.candidates
+        expansion = self._expand(parents, capture_square, NOTHING_SEEN, deadline)
+        self._cut_short = None if expansion.complete else Expansion(parents, self.complete)
+        self.complete &= expansion.complete
+        if len(expansion.candidates.boards):
+            self.candidates = expansion.candidates
         else:
             self._rebuild(parents, partial(force_capture, capture_square), deadline)
 

@@ -7,7 +7,6 @@ class BeliefTuning(Group):
     solving_time_share: float = number(0.6, 0.1, 0.9, "The most of the belief's time for solving their turn.")
     modelling_time_share: float = number(0.6, 0.1, 0.9, "The most of an expansion's time for the opponent model.")
     fewest_boards_kept: int = number(2000, 200, 20_000, "However near the deadline is.", log=True)
-    boards_to_guess_capture: int = number(16, 1, 64, "The boards from which pondering guesses a capture.", log=True)
 
     # Finding a lost true board again, by a beam search over the last turns.
     retrace_turns: int = number(24, 0, 48, "The most turns that the search goes back.")

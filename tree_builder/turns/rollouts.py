@@ -1,6 +1,6 @@
 """A rollout: take a board, play our move, and play on by search."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,16 +16,11 @@ class Rollouts:
     def __init__(self, turn: TurnTree, evaluator: Evaluator, depths: Sequence[int]) -> None:
         self._turn, self._evaluator, self._depths = turn, evaluator, np.array(depths)
 
-    def __call__(
-        self, cells: np.ndarray, deadline: Deadline, meanwhile: Callable[[], None] | None = None
-    ) -> np.ndarray:
-        """The new value of each cell, or of as many of the first as the deadline allows.
-
-        `meanwhile` is work for this thread while others search.
-        """
+    def __call__(self, cells: np.ndarray, deadline: Deadline) -> np.ndarray:
+        """The new value of each cell, or of as many of the first as the deadline allows."""
         turn, evaluator = self._turn, self._evaluator
         records = turn.table.cells.take(cells)
         boards = turn.boards.take(records["row"])
         play_each(boards, turn.requests[cells])
-        scores = evaluator.crew.search(boards, self._depths[records["rung"]], deadline, meanwhile)
+        scores = evaluator.search(boards, self._depths[records["rung"]], deadline)
         return turn.judge(cells[: len(scores)].astype(np.int64), -scores)

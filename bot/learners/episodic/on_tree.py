@@ -165,7 +165,7 @@ class EpisodicLearner:
         if not is_first:
             return float(cell["value"])
         if not cell["rung"] and self._spent + 1 <= self._budget.rollouts:
-            for value in self._roll_out(np.array([source]), self._budget.deadline, None):
+            for value in self._roll_out(np.array([source]), self._budget.deadline):
                 cell["value"], cell["rung"], self._spent = value, 1, self._spent + 1
         lift, _ = lift_of(table, self._survey.lifts, source, self._record)
         return float(cell["value"] + (1 - cell["value"]) * lift)

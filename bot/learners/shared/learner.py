@@ -55,12 +55,6 @@ def _adverse_bounds(
     return doubt
 
 
-def _first_worth(costs: np.ndarray, wanted: float, allowed: float) -> np.ndarray:
-    """The first places whose costs add up to `wanted`, or to as much of it as is allowed."""
-    totals = np.cumsum(costs)
-    return np.flatnonzero((totals - costs < wanted) & (totals <= allowed))
-
-
 class SharedLearner:
     """Meets TreeLearner."""
 
@@ -70,13 +64,12 @@ class SharedLearner:
         roll_out: RollOut,
         ladder: Ladder,
         tolerance: float,
-        threads: int = 1,
         rows: RowRollouts | None = None,
         expansions: Expansions | None = None,
         tuning: LearnerTuning = LEARNER_TUNING,
     ) -> None:
         self._shared, self._roll_out, self._whole_ladder, self._tolerance = shared, roll_out, ladder, tolerance
-        self._threads, self._tuning, self._record = threads, tuning, as_record(tuning, LearnerTuning)
+        self._tuning, self._record = tuning, as_record(tuning, LearnerTuning)
         self._corrections = Corrections(len(ladder.widths), tuning)
         self._survey, self._later = Survey(rows), expansions.later if expansions else None
         self._expansion_account = Account(expansions.cost, expansions.share) if expansions else CLOSED
@@ -114,30 +107,24 @@ class SharedLearner:
             if budget.deadline.passed():
                 return contest.leader, "time"
             chore = self._due_chore(contest)
-            wanted = max(batch, self._tuning.rollouts_beside_self_play * (self._threads - 1)) if chore else batch
-            cells, costs = self._pick(contest, wanted, allowed - self._spent)
-            if not len(cells):
-                if not (chore := chore or self._due_chore(contest, idle=True)):
+            if not chore:
+                cells = self._pick(contest, batch, allowed - self._spent)
+                if len(cells):
+                    if not self._run_batch(cells):
+                        return contest.leader, "time"
+                elif not (chore := self._due_chore(contest, idle=True)):
                     return contest.leader, "time" if allowed == math.inf else "rollouts"
+            if chore:
                 self._spent += chore(budget.deadline)
-            elif chore and self._threads == 1:
-                self._spent += chore(budget.deadline)
-            elif not self._run_batch(cells, costs, functools.partial(self._do_chores, contest) if chore else None):
-                return contest.leader, "time"
             contest = self.contest(share, contest)
         return contest.leader, "settled"
 
-    def _run_batch(self, cells: np.ndarray, costs: np.ndarray, meanwhile: Callable[[], None] | None) -> bool:
-        """False if there was time for none of them. They are charged ahead, so that chores can keep up with them."""
-        self._spent += float(costs.sum())
-        values = self._roll_out(cells, self._budget.deadline, meanwhile)
-        self._spent -= float(costs[len(values) :].sum())
+    def _run_batch(self, cells: np.ndarray) -> bool:
+        """False if there was time for none of them."""
+        values = self._roll_out(cells, self._budget.deadline)
+        self._spent += float(self._costs(cells[: len(values)]).sum())
         self._corrections.record(self._shared.table, cells[: len(values)], values)
         return bool(len(values))
-
-    def _do_chores(self, contest: Contest) -> None:
-        while not self._budget.deadline.passed() and (chore := self._due_chore(contest)):
-            self._spent += chore(self._budget.deadline)
 
     def _due_chore(self, contest: Contest, idle: bool = False) -> Chore | None:
         """A row's self-play or a move's expansion, if either is short of its share or else no cell wants the work."""
@@ -232,17 +219,9 @@ class SharedLearner:
     def _costs(self, cells: np.ndarray) -> np.ndarray:
         return self._ladder.costs[self._shared.table.cells["rung"][cells]]
 
-    def _pick(self, contest: Contest, batch: float, allowed: float) -> tuple[np.ndarray, np.ndarray]:
-        """The next batch of cells, and their costs."""
+    def _pick(self, contest: Contest, wanted: float, allowed: float) -> np.ndarray:
+        """The first cells of the queue whose costs add up to `wanted`, or to as much of it as is allowed."""
         cells = self._queue(contest)
-        costs = self._costs(cells)
-        affordable = costs <= allowed
-        cells, costs = cells[affordable], costs[affordable]
-        picked = _first_worth(costs, batch, allowed)
-        if self._threads > 1 and len(picked):
-            dearest = costs[picked].max()
-            rest = np.flatnonzero(costs <= dearest)
-            wanted = max(batch, self._tuning.searches_per_thread * self._threads * dearest)
-            picked = rest[_first_worth(costs[rest], wanted, allowed)]
-            picked = picked[np.argsort(-costs[picked], kind="stable")]  # so that the threads finish together
-        return cells[picked], costs[picked]
+        cells = cells[self._costs(cells) <= allowed]
+        totals = np.cumsum(costs := self._costs(cells))
+        return cells[(totals - costs < wanted) & (totals <= allowed)]

@@ -33,11 +33,6 @@ class LearnerTuning(Group):
     members_per_rollout: int = number(
         2000, 300, 15_000, "A batch grows by a rollout for so many boards in the tree's states.", log=True
     )
-    # Threads wait for a batch's longest search. More work keeps them busier, but on cells that matter less.
-    searches_per_thread: int = number(3, 1, 10, "Each thread's work, as a multiple of a batch's dearest search.")
-    rollouts_beside_self_play: int = number(
-        60, 15, 240, "Each other thread's least work while the first does self-play or an expansion.", log=True
-    )
 
 
 LEARNER_TUNING = LearnerTuning()

@@ -17,7 +17,7 @@ import click
 
 from matches.arena.hosts import close_hosts
 from matches.arena.workers.jobs import Job, Key
-from tree_builder.quota import usable_cores
+from matches.support.cores import usable_cores
 
 MOST_WORKERS_ON_WINDOWS = 61  # ProcessPoolExecutor's limit
 

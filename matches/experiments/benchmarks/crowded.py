@@ -40,7 +40,7 @@ class _Timed(Barreleye):
 
 def slowest_action(settings: Settings) -> float:
     """The slowest sense or move, in processor seconds, in a short game of self-play from each crowded board."""
-    quick = {"seconds_per_turn": SECONDS_PER_TURN, "rollouts_per_turn": None, "ponder": False, "fallback": False}
+    quick = {"seconds_per_turn": SECONDS_PER_TURN, "rollouts_per_turn": None, "fallback": False}
     white, black = (_Timed(settings.model_copy(update=quick)) for _ in chess.COLORS)
     for fen in CROWDED:
         game = Arbiter(full_turn_limit=TURNS)

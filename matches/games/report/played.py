@@ -13,13 +13,13 @@ from bot.names import folded
 from bot.settings import CONFIG_VARIABLE, Settings
 from matches.games.replay.players import settings_against
 from matches.games.replay.reading import StoredGame
-from matches.support.identity import file_digest
+from matches.support.identity import FOLDER_SETTINGS, file_digest
 from matches.support.progress import say
 from matches.support.text import printable
 from opponent_models.catalogue import BUILT_IN, is_model_file
 
 # They shape neither a belief nor a value, and some name files that need not be here.
-UNUSED = {"version", "opponents", "book", "record_dir", "rivals_dir", "log_level", "threads", "ponder"}
+UNUSED = {"version", "opponents", "book", *FOLDER_SETTINGS, "log_level"}
 
 Origin = Literal["record", "match", "config"]
 ORIGINS = {"record": "its decision record", "match": "the match", "config": f"{CONFIG_VARIABLE} or the defaults"}

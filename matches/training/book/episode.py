@@ -13,6 +13,7 @@ from matches.arena.incidents import Incidents
 from matches.arena.results import Rules
 from matches.arena.schedule import derived_seed
 from matches.arena.seat import Fault, Seat, seated
+from matches.support.identity import FOLDER_SETTINGS
 from matches.training.book.explorer import Explorer, Shape, Step
 from matches.training.book.seats import LocalSeat, ModelPlayer
 from tree_builder.evaluation.search import search_boards
@@ -50,7 +51,7 @@ def _settings_of(side: Side) -> Settings:
 
 def episode_settings(settings: Settings, seed: int | None = None) -> Settings:
     """The user's settings on a work budget, without a book, a record, or a fallback to hide an error."""
-    unused = {"book", "book_visits", "record_dir", "rivals_dir", "log_level", "ponder", "seconds_per_turn"}
+    unused = {"book", "book_visits", *FOLDER_SETTINGS, "log_level", "seconds_per_turn"}
     budget = {"rollouts_per_turn": settings.rollouts_per_turn or ROLLOUTS_PER_TURN}
     defaults = {name: Settings.model_fields[name].default for name in unused}
     return settings.model_copy(update=defaults | budget | {"seed": seed, "fallback": False})

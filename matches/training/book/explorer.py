@@ -12,10 +12,11 @@ from bot.parts import make_evaluator
 from bot.planning.planner import Planner
 from bot.player import Barreleye
 from bot.settings import Settings
+from matches.support.identity import FOLDER_SETTINGS
 from tree_builder.evaluation.evaluator import Evaluator
 
 # An opponent's table does not undo these.
-SET_BY_THE_EPISODE = {"book", "record_dir", "rivals_dir", "log_level", "seed", "fallback"}
+SET_BY_THE_EPISODE = {"book", *FOLDER_SETTINGS, "log_level", "seed", "fallback"}
 
 
 class Shape(NamedTuple):

@@ -10,6 +10,7 @@ from bot.retired import RETIRED
 from bot.settings import Settings
 from bot.toml_files import SettingsError, nearest, parse_toml, validated
 from bot.tunables import MECHANISMS, PARAMETERS, as_settings, value_of
+from matches.support.identity import FOLDER_SETTINGS
 from matches.support.progress import say
 from matches.training.tuning.search import SELF_PLAY
 from matches.training.tuning.space import Axis, choice_axis, grid, number_axis
@@ -87,7 +88,7 @@ class Plan(BaseModel):
     def short_game(self) -> dict[str, Any]:
         """Overrides the settings of Barreleye in every game of the study."""
         budget = {"seconds_per_turn": self.seconds_per_turn, "rollouts_per_turn": self.rollouts_per_turn}
-        return budget | dict.fromkeys(["seed", "ponder", "threads", "record_dir", "rivals_dir", "log_level"])
+        return budget | dict.fromkeys(["seed", *FOLDER_SETTINGS, "log_level"])
 
 
 def _varying(axes: list[Axis]) -> list[Axis]:

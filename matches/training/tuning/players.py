@@ -15,7 +15,7 @@ from matches.arena.results import Rules
 from matches.arena.schedule import Fixture, derived_seed
 from matches.arena.sides import load_sides
 from matches.arena.workers.jobs import Job
-from matches.support.identity import FILE_SETTINGS, described, named_inputs
+from matches.support.identity import FILE_SETTINGS, FOLDER_SETTINGS, described, named_inputs
 from matches.support.user_settings import as_toml
 from matches.training.tuning.plan import Plan
 from matches.training.tuning.search import SELF_PLAY, Deal
@@ -29,7 +29,7 @@ USUAL_PLIES, SECONDS_BESIDE_THE_BUDGET = 75, 0.005
 def _portable(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings with files named without their folders, so that a study can be moved. Digests identify them."""
     portable = {key: _portable(value) if isinstance(value, dict) else value for key, value in settings.items()}
-    paths = {key: value for key, value in settings.items() if key in (*FILE_SETTINGS, "record_dir", "rivals_dir")}
+    paths = {key: value for key, value in settings.items() if key in (*FILE_SETTINGS, *FOLDER_SETTINGS)}
     return portable | {key: Path(path).name for key, path in paths.items() if isinstance(path, str)}
 
 

@@ -47,7 +47,7 @@ def test_the_sense_finds_a_mated_king_though_another_would_tell_more():
 def test_a_mate_that_needs_them_to_move_is_none():
     # In chess Black must play Ka8, and Rc8 mates. Here it passes.
     after_waiting = pack_boards([chess.Board("1k6/8/1K6/8/8/8/8/2R5 b - -")])
-    assert make_evaluator(quick_settings()).crew.search(after_waiting, np.array([3]), NEVER)[0] > -FORCED_WIN
+    assert make_evaluator(quick_settings()).search(after_waiting, np.array([3]), NEVER)[0] > -FORCED_WIN
 
 
 def test_bishop_and_knight_beat_a_lone_barreleye():
