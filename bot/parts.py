@@ -7,6 +7,7 @@ import chess
 import numpy as np
 
 from bot.forgiving import ForgivingOpponent
+from bot.levels import FULL_STRENGTH, MOST_BOARDS
 from bot.planning.planner import Planner
 from bot.settings import Settings
 from opponent_models.catalogue import load_opponent
@@ -29,7 +30,8 @@ class Parts(NamedTuple):
 
 
 def board_limit(settings: Settings) -> int:
-    return min(settings.max_boards, (settings.memory_mb - FIXED_MB) * 2**20 // BYTES_PER_BOARD)
+    most = settings.max_boards if settings.level == FULL_STRENGTH else min(settings.max_boards, MOST_BOARDS)
+    return min(most, (settings.memory_mb - FIXED_MB) * 2**20 // BYTES_PER_BOARD)
 
 
 def playing_valuation(settings: Settings) -> Valuation:
@@ -45,7 +47,7 @@ def make_evaluator(settings: Settings) -> Evaluator:
 def make_opponent(settings: Settings, evaluator: Evaluator, fit: Fit | None = None) -> Opponent:
     """A work budget does not count the belief's work, but a small one should still make a quick turn."""
     tuning = settings.tuning
-    foreseen = min((settings.rollouts_per_turn or math.inf) / tuning.rollouts_per_solved_board, tuning.solved_boards)
+    foreseen = min((settings.work_budget or math.inf) / tuning.rollouts_per_solved_board, tuning.solved_boards)
     return load_opponent(
         settings.opponent_model, evaluator, settings.temperature, settings.defence, int(foreseen), tuning, fit
     )

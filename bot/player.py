@@ -135,7 +135,7 @@ class Barreleye(reconchess.Player):
         return None, None
 
     def _limited_by(self, deadline: Deadline) -> Budget:
-        rollouts = self._settings.rollouts_per_turn
+        rollouts = self._settings.work_budget
         return Budget(rollouts) if rollouts else Budget(deadline=deadline)
 
     def _likely_board(self) -> chess.Board:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from bot.book.file import load_book
+from bot.levels import FULL_STRENGTH, LEVELS
 from bot.names import folded
 from bot.retired import drop_retired
 from bot.toml_files import SettingsError, parse_toml, validated
@@ -107,6 +108,12 @@ class Settings(BaseModel):
 
     version: int = Field(default=SETTINGS_VERSION, ge=1, le=SETTINGS_VERSION, description="The format of the file.")
 
+    level: int = Field(
+        default=FULL_STRENGTH,
+        ge=1,
+        le=FULL_STRENGTH,
+        description="How well it plays. A level below 10 has a work budget, and ignores the clock.",
+    )
     seconds_per_turn: float = Field(
         default=30.0, gt=0, description="The most time for a turn; the clock may allow less."
     )
@@ -208,6 +215,11 @@ class Settings(BaseModel):
 
     tuning: Tuning = Field(default=Tuning(), description="The internal parameters that `barreleye tune` has set.")
     opponents: Tables = Field(default={}, description="By an opponent's name, the keys that differ against it.")
+
+    @property
+    def work_budget(self) -> int | None:
+        """The rollouts for a turn: the lesser of `rollouts_per_turn` and the level's. None if the clock decides."""
+        return min(filter(None, (self.rollouts_per_turn, LEVELS[self.level].rollouts)), default=None)
 
     def against(self, opponent_name: str | None) -> "Settings":
         """The settings of a game with that opponent, however its name is spelled. They hold no tables."""

@@ -45,7 +45,9 @@ class Reader(NamedTuple):
             own, other = rival.choices(state), leader(state)
             return own if own and other and (own[0] != other[0] or not len(self.turn.members(state))) else None
 
-        (own, _), (other, value) = rival.choices(root) or (0, 0), leader(root) or (0, 0.0)
+        theirs, ours = rival.choices(root), leader(root)
+        assert theirs and ours
+        (own, _), (other, value) = theirs, ours
         policy = self._policy(root, rival.choices if own != other else differing)
         advantage = round(self.as_chance(value + rival.advantage) - self.as_chance(value), DIGITS)
         return (

@@ -3,6 +3,7 @@
 import functools
 import math
 
+from bot.levels import LEVELS, SENSE_NOISE_SHARE
 from bot.planning.progress import Progress
 from bot.settings import Settings
 from tree_builder.evaluation.odds import slope_with_odds
@@ -21,6 +22,9 @@ def preferences(
     per_bit = settings.information_value * bits / USUAL_BELIEF_BITS
     # A varied opening is enough to keep games from repeating, and later on noise only costs.
     whim = settings.whim * max(tuning.move_noise_decay**turns_played, tuning.least_move_noise)
+    misjudging = LEVELS[settings.level].noise
     costs = functools.partial(progress.costs, lead=unit * (value - 0.5))
-    sense_noise = tuning.sense_noise * settings.defence
-    return progress.minding_the_draw(Preferences(unit * per_bit, unit * whim, costs, unit * sense_noise, odds))
+    sense_noise = tuning.sense_noise * settings.defence + SENSE_NOISE_SHARE * misjudging
+    return progress.minding_the_draw(
+        Preferences(unit * per_bit, unit * (whim + misjudging), costs, unit * sense_noise, odds)
+    )

@@ -67,8 +67,8 @@ class _Game:
     def budget(self, seconds: float | None, share: float) -> Budget:
         """`share` is of the settings' whole turn."""
         settings = self.chooser.settings
-        if settings.rollouts_per_turn:
-            return Budget(settings.rollouts_per_turn).share(share)
+        if settings.work_budget:
+            return Budget(settings.work_budget).share(share)
         longest = share * settings.seconds_per_turn
         return Budget(deadline=Deadline.after(longest if seconds is None else min(float(seconds), longest)))
 
@@ -208,7 +208,7 @@ class Tracker:
         check_seconds(seconds)
         if game.moves is None:
             settings = game.chooser.settings
-            share = 1.0 if settings.rollouts_per_turn or game.senses is None else 1 - settings.sense_share
+            share = 1.0 if settings.work_budget or game.senses is None else 1 - settings.sense_share
             budget = game.budget(seconds, share).less(game.spent)
             if not game.has_sensed:
                 self.handle_sense_result([])

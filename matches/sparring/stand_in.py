@@ -15,7 +15,7 @@ from matches.sparring.imitation import request_chances
 from opponent_models.fitted import Fitted
 from opponent_models.model_file import load_fit
 from opponent_models.planning.answer_table import AnswerTable
-from opponent_models.planning.solved_turn import empty_table, sense_traits
+from opponent_models.planning.solved_turn import sense_traits
 from opponent_models.single import ModelError
 from opponent_models.style import LEVELS
 from tree_builder.deadline import NEVER, Deadline
@@ -75,7 +75,7 @@ class StandIn(reconchess.Player):
     def choose_sense(self, sense_actions: list[int], move_actions: list[chess.Move], seconds_left: float) -> int:
         boards, weights, _ = self._driver.catch_up(Deadline.after(CLOCK_SHARE * seconds_left))
         size = BOARDS_FOR_SENSE if seconds_left > SECONDS_OF_HASTE else BOARDS_IN_HASTE
-        table = AnswerTable(empty_table(self._evaluator), boards, weights, np.zeros(0, np.int64), size, NEVER)
+        table = AnswerTable(self._evaluator, boards, weights, np.zeros(0, np.int64), size, NEVER)
         # Its own belief stands for both levels.
         traits = sense_traits(table, [table.plan(weights, self._settings.tuning.reply_temperature)] * LEVELS, weights)
         return int(INNER_SQUARES[self._drawn(self._fit.types.looks(traits)[self._type])])

@@ -6,9 +6,11 @@ import numpy as np
 
 from opponent_models.planning.sense_traits import BITS, DOUBT, LEFT, MERITS, VALUE, describe_by_merit
 from tree_builder.deadline import Deadline
+from tree_builder.evaluation.evaluator import Evaluator
+from tree_builder.evaluation.values import to_values
 from tree_builder.kernels import kernel
 from tree_builder.rules.keys import checked
-from tree_builder.turns.builder import TurnTree
+from tree_builder.turns.rows import find_sources, score_requests, useful_requests
 from tree_builder.turns.sampling import draw
 from tree_builder.turns.states import partition_boards
 
@@ -66,22 +68,28 @@ class AnswerTable:
     """On quiescence values, for the boards at the places `sure` and `size` others. May raise OutOfTimeError."""
 
     def __init__(
-        self, turn: TurnTree, boards: np.ndarray, weights: np.ndarray, sure: np.ndarray, size: int, deadline: Deadline
+        self,
+        evaluator: Evaluator,
+        boards: np.ndarray,
+        weights: np.ndarray,
+        sure: np.ndarray,
+        size: int,
+        deadline: Deadline,
     ) -> None:
         # The table serves other weights too, which favour the unlikely boards, so those are drawn more often.
         rest = np.delete(np.arange(len(boards)), sure)
-        drawn, stands_for = draw(flattened := np.sqrt(weights[rest]), size, turn.random)
+        drawn, stands_for = draw(flattened := np.sqrt(weights[rest]), size, np.random.default_rng(0))
         self._places = np.concatenate([sure, rest[drawn]])
         self._boost = np.concatenate([np.ones(len(sure)), stands_for / flattened[drawn]])
-        self.boards, rows = boards.take(self._places), []
+        self.boards, requests = boards.take(self._places), useful_requests(boards[0])
+        sources, scores = find_sources(self.boards, requests), []
         for start in range(0, len(self.boards), ROWS_BETWEEN_LOOKS_AT_THE_CLOCK):
             if deadline.passed():
                 raise OutOfTimeError
-            rows.append(turn.rows_of(self.boards[start : start + ROWS_BETWEEN_LOOKS_AT_THE_CLOCK])[0])
-        spans = turn.table.rows[np.concatenate(rows)]
-        cells = spans["start"][:, np.newaxis] + np.arange(spans["length"][0])
-        self._values = turn.table.cells["value"][cells]
-        self.taken = turn.requests[turn.table.cells["source"][cells[: len(sure)]]]
+            rows = slice(start, start + ROWS_BETWEEN_LOOKS_AT_THE_CLOCK)
+            scores.append(score_requests(evaluator.searchers, self.boards[rows], requests, sources[rows]))
+        self._values = to_values(np.concatenate(scores).ravel(), evaluator.value_scale).reshape(sources.shape)
+        self.taken = requests[sources[: len(sure)]]
         self.best = self._values[: len(sure)].max(axis=1)  # like `taken`, by sure board
         self._outcomes, self.checks = partition_boards(self.boards, every_sense=True).outcomes, checked(self.boards)
 

@@ -26,7 +26,6 @@ from tree_builder.rules.board import KING
 from tree_builder.rules.keys import board_keys, sense_labels
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import MOVE_CODES, Move
-from tree_builder.turns.builder import Preferences, TurnTree
 
 
 class Answer(NamedTuple):
@@ -80,10 +79,6 @@ def tilted(
     return prior + tuning.expected_deceptive_share * (deceptive - prior)
 
 
-def empty_table(evaluator: Evaluator) -> TurnTree:
-    return TurnTree(evaluator, Preferences(per_bit=0, whim=0), np.random.default_rng(0))
-
-
 def sense_traits(table: AnswerTable, plans: list[Plan], weights: np.ndarray) -> np.ndarray:
     """(SENSES, SENSE_TRAITS), from each level's plan and the naive weights."""
     return np.hstack([*(plan.traits for plan in plans), describe_by_place(table.boards, table.weighted(weights))])
@@ -130,14 +125,14 @@ class TurnSolver(NamedTuple):
 
     def _notices(self, children: np.ndarray, weights: np.ndarray, made: np.ndarray, deadline: Deadline) -> list[Notice]:
         """`made` holds the place of the child that each move on the true board makes. The first is the pass."""
-        notices, turn, tuning = [], empty_table(self.evaluator), self.tuning
+        notices, tuning = [], self.tuning
         standing = children["colors"][:, children[0]["turn"]]
         for alike in by_notice(children):
             rows = np.flatnonzero(standing[made] == standing[alike[0]])
             if len(rows) and np.bitwise_count(children[alike[0]]["pieces"][KING]) == 2:
                 truths = np.searchsorted(alike, made[rows])
                 size = tuning.boards_after_capture if rows[0] else tuning.boards_after_quiet_move
-                table = AnswerTable(turn, children.take(alike), weights[alike], truths, size, deadline)
+                table = AnswerTable(self.evaluator, children.take(alike), weights[alike], truths, size, deadline)
                 notices.append(Notice(rows, alike, truths, table))
         return notices
 

@@ -9,7 +9,6 @@ from opponent_models.catalogue import load_opponent, turn_solver
 from opponent_models.model_file import shipped_fit
 from opponent_models.planning.answer_table import AnswerTable
 from opponent_models.planning.mirror import Mirror
-from opponent_models.planning.solved_turn import empty_table
 from opponent_models.style import NAIVE, WARY
 from opponent_models.tuning import ModelTuning
 from tests.support import candidates_of, of_types, quick_settings
@@ -19,6 +18,7 @@ from tree_builder.opponent import mean_chances
 from tree_builder.rules.convert import pack_boards, pack_move, unpack_board, unpack_move
 from tree_builder.rules.keys import sense_labels
 from tree_builder.rules.move_lists import list_choices
+from tree_builder.turns.builder import Preferences, TurnTree
 
 EVALUATOR = make_evaluator(Settings())
 TYPES = shipped_fit().types
@@ -74,8 +74,10 @@ def chance_of(move, forecast, board):
 def test_a_plan_loses_what_a_slow_obvious_player_loses():
     before = pack_boards([chess.Board(BOTH)])
     boards = played(before, list_choices(before).moves)
-    weights, turn = np.random.default_rng(0).random(len(boards)), empty_table(EVALUATOR)
-    plan = AnswerTable(turn, boards, weights, np.arange(len(boards)), 1, NEVER).plan(weights, 0.02)
+    weights = np.random.default_rng(0).random(len(boards))
+    plan = AnswerTable(EVALUATOR, boards, weights, np.arange(len(boards)), 1, NEVER).plan(weights, 0.02)
+    turn = TurnTree(EVALUATOR, Preferences(0, 0), np.random.default_rng(0))
+    turn.rows_of(boards)
     values = turn.table.cells["value"][: turn.table.used[0]["cells"]].reshape(len(boards), -1)
     for sense, labels in enumerate(sense_labels(boards, int(chess.WHITE)).T):
         for truth, own in enumerate(values):

@@ -22,17 +22,23 @@ def new_values(tree: Tree) -> Values:
 
 
 @inline
+def value_below(tree: Tree, action: int, of_state: np.ndarray) -> float:
+    """The mean value of an action's children."""
+    value, child = 0.0, tree.actions[action].first_child
+    while child != NO_NODE:
+        value += tree.states[child].probability * of_state[child]
+        child = tree.states[child].next_sibling
+    return value
+
+
+@inline
 def back_up_action(tree: Tree, action: int, payoffs: np.ndarray, values: Values) -> float:
     """Values an action: its known reward, plus `payoffs[action]`, plus the mean value of its children.
 
     `payoffs` is the learner's estimate of what the action collects in the episodes that end with it, already
     multiplied by their probability.
     """
-    value = tree.actions[action].reward + payoffs[action]
-    child = tree.actions[action].first_child
-    while child != NO_NODE:
-        value += tree.states[child].probability * values.of_state[child]
-        child = tree.states[child].next_sibling
+    value = tree.actions[action].reward + payoffs[action] + value_below(tree, action, values.of_state)
     values.of_action[action] = value
     return value
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from tree_builder.deadline import Deadline
 from tree_builder.kernels import kernel
-from tree_builder.mdp.backup import Values, back_up, new_values
+from tree_builder.mdp.backup import Values, back_up, new_values, value_below
 from tree_builder.mdp.policies import edge_payoffs
 from tree_builder.mdp.table import SharedTree, Table
 from tree_builder.mdp.tree import NO_NODE, Tree, action_count, actions_of, children, grown, state_count
@@ -44,20 +44,11 @@ def _full_sight(tree: Tree, table: Table, action: int) -> float:
 
 
 @kernel
-def _value_below(tree: Tree, action: int, of_state: np.ndarray) -> float:
-    total, child = 0.0, tree.actions[action].first_child
-    while child != NO_NODE:
-        total += tree.states[child].probability * of_state[child]
-        child = tree.states[child].next_sibling
-    return total
-
-
-@kernel
 def _set_rewards(tree: Tree, expansions: np.ndarray, own_rewards: np.ndarray, of_state: np.ndarray) -> None:
     """For the states of one turn that have an expansion. As far as a cost was sampled, it gives way to its state's."""
     costs, sums, counts = np.empty(len(expansions)), np.zeros(state_count(tree)), np.zeros(state_count(tree))
     for index, each in enumerate(expansions):
-        costs[index] = each.full_sight - _value_below(tree, each.action, of_state)
+        costs[index] = each.full_sight - value_below(tree, each.action, of_state)
         sums[tree.actions[each.action].state] += costs[index]
         counts[tree.actions[each.action].state] += 1
     mean = costs.mean()
@@ -149,7 +140,7 @@ class LaterTurns:
         back_up(tree, states, self._hopeful_payoffs, self._hopeful)
         _set_rewards(tree, self._expansions[turn], self._own_rewards, self.values.of_state)
         for move in moves:
-            hopeful, plain = (_value_below(tree, move, each.of_state) for each in (self._hopeful, self.values))
+            hopeful, plain = (value_below(tree, move, each.of_state) for each in (self._hopeful, self.values))
             self._doubts[move] = hopeful - plain
 
     def _cover(self, tree: Tree) -> None:

@@ -44,26 +44,9 @@ def _cell_usage(tree: Tree, table: Table, order: np.ndarray, policy: np.ndarray,
     return usage
 
 
-class FirstTurn(NamedTuple):
-    """The states from a root down to the first that have members, parents before children."""
-
-    shared: SharedTree
-    order: np.ndarray
-
-    def row_weights(self) -> np.ndarray:
-        """By row: its chance at the root. Any one look's outcomes hold every row."""
-        tree, table, root = self.shared.tree, self.shared.table, self.order[0]
-        states = [root] if len(self.order) == 1 else children(tree, tree.states["first_action"][root]).tolist()
-        weights = np.zeros(table.used[0]["rows"])
-        for state in states:
-            start, length = table.states[state].item()
-            members, reach = table.members[start : start + length], tree.states["probability"][state]
-            np.add.at(weights, members["row"], members["probability"] * (1.0 if state == root else reach))
-        return weights
-
-
 @kernel
 def _first_turn(tree: Tree, table: Table, root: int) -> np.ndarray:
+    """The states from a root down to the first that have members, parents before children."""
     order = [root]
     for action in actions_of(tree, root):
         child = tree.actions[action].first_child
@@ -73,8 +56,14 @@ def _first_turn(tree: Tree, table: Table, root: int) -> np.ndarray:
     return np.array(order, np.int32)
 
 
-def first_turn(shared: SharedTree, root: int) -> FirstTurn:
-    return FirstTurn(shared, _first_turn(shared.tree, shared.table, root))
+def row_weights(shared: SharedTree, root: int) -> np.ndarray:
+    """By row: its chance at the root. The outcomes of any one sense hold every row."""
+    tree, weights = shared.tree, np.zeros(shared.table.used[0]["rows"])
+    states = [root] if len(shared.members(root)) else children(tree, tree.states["first_action"][root]).tolist()
+    for state in states:
+        members, reach = shared.members(state), 1.0 if state == root else tree.states["probability"][state]
+        np.add.at(weights, members["row"], members["probability"] * reach)
+    return weights
 
 
 @kernel
@@ -99,7 +88,7 @@ class Policies:
 
     def __init__(self, shared: SharedTree, root: int, later: Callable[[], np.ndarray] | None = None) -> None:
         self._shared, self.root, self._later = shared, root, later
-        self.order = first_turn(shared, root).order
+        self.order = _first_turn(shared.tree, shared.table, root)
         self._payoffs, self._cells = np.zeros(len(shared.tree.actions)), int(shared.table.used[0]["cells"])
 
     def best(self, cell_values: np.ndarray, values: Values | None = None) -> Arm:

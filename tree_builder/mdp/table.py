@@ -47,6 +47,11 @@ class SharedTree:
     tree: Tree = field(default_factory=new_tree)
     table: Table = field(default_factory=_new_table)
 
+    def members(self, state: int) -> np.ndarray:
+        """MEMBER: the rows that a state may be. A state within a turn has none."""
+        start, length = self.table.states[state].item()
+        return self.table.members[start : start + length]
+
     def reserve(self, states: int = 0, actions: int = 0, cells: int = 0, rows: int = 0, members: int = 0) -> None:
         """Makes room for that many more of each."""
         self.tree = reserve(self.tree, states, actions)

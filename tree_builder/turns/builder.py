@@ -1,5 +1,6 @@
 """The tree of one turn, and what its rows and columns mean in chess."""
 
+import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from tree_builder.rules.board import BOARD
 from tree_builder.rules.keys import board_keys
 from tree_builder.rules.moves import MOVE, Move
 from tree_builder.turns.outcomes import NO_WIN, OUTCOME, judge
-from tree_builder.turns.rows import NO_SCORE, fill_rows, useful_requests
+from tree_builder.turns.rows import NewRows, append_rows, find_sources, score_requests, useful_requests
 from tree_builder.turns.states import Edge, Members, add_move_state, add_sense_state, partition_boards
 from tree_builder.turns.sure_wins import plies_to_win
 
@@ -111,10 +112,6 @@ class TurnTree(SharedTree):
         self.reserve(states=1, actions=len(rewards), members=len(rows))
         return add_move_state(self.tree, self.table, NEW_ROOT, Members(rows, weights), rewards)
 
-    def members(self, state: int) -> np.ndarray:
-        start, length = self.table.states[state]
-        return self.table.members[start : start + length]
-
     def request(self, action: int) -> Move:
         """The move that an action of a move state requests."""
         row = self.members(self.tree.actions[action]["state"])[0]["row"]
@@ -148,42 +145,39 @@ class TurnTree(SharedTree):
     def rows_of(self, boards: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The row of each board, made if need be, and the rewards of their columns."""
         requests, rewards, first_group, known = self._columns_of(boards[0])
-        first_row, first_cell = int(self.table.used[0]["rows"]), int(self.table.used[0]["cells"])
-        keys = board_keys(boards).tolist()
-        new: list[int] = []
-        for index, key in enumerate(keys):
-            if key not in known:
-                known[key] = first_row + len(new)
-                new.append(index)
-
-        new_boards, cells = boards.take(np.array(new, np.int64)), len(new) * len(requests)
-        self.reserve(cells=cells, rows=len(new))
-        self.outcomes, quiet_plies = grown(self.outcomes, first_cell + cells), self._preferences.quiet_plies
-        quiet = quiet_plies.bounds(new_boards) if quiet_plies else np.zeros((len(new), 2), np.int64)
-        found = np.zeros((2, len(new), len(requests)), np.int64)
-        found[0], self._scores = NO_SCORE, grown(self._scores, first_cell + cells)
-        for place, index in enumerate(new if self._findings else ()):
-            found[:, place] = self._findings.get(keys[index], found[:, place])
-        scores = fill_rows(
-            self.table,
-            new_boards,
-            np.ascontiguousarray(quiet),
-            found[0],
-            requests,
-            first_group,
-            self._evaluator.searchers,
-            self.outcomes,
-        )
-        places = np.arange(first_cell, first_cell + cells)
-        self.boards, self.requests = grown(self.boards, first_row + len(new)), grown(self.requests, first_cell + cells)
-        self.boards[first_row : first_row + len(new)] = new_boards
-        self.requests[first_cell : first_cell + cells] = np.tile(requests, len(new))
-        if self._findings:
-            self.table.cells["rung"][places] = np.maximum(self.table.cells["rung"][places], found[1].ravel())
-        if self._preferences.endings and self._preferences.endings.covers(boards[0]):
-            self._take_exact_wins(self._preferences.endings, places, scores)
-        self.table.cells["value"][places] = self.judge(places, scores)
+        keys, first_row = board_keys(boards).tolist(), int(self.table.used[0]["rows"])
+        new = {key: index for index, key in enumerate(keys) if key not in known}
+        known.update(zip(new, itertools.count(first_row)))
+        self._add_rows(boards.take(np.fromiter(new.values(), np.int64)), requests, first_group)
         return np.array([known[key] for key in keys]), rewards
+
+    def _add_rows(self, boards: np.ndarray, requests: np.ndarray, first_group: int) -> None:
+        used, endings, quiet_plies = self.table.used[0], self._preferences.endings, self._preferences.quiet_plies
+        rows = slice(used["rows"], used["rows"] + len(boards))
+        cells = slice(used["cells"], used["cells"] + len(boards) * len(requests))
+        self.reserve(cells=len(boards) * len(requests), rows=len(boards))
+        self.boards, self.requests = grown(self.boards, rows.stop), grown(self.requests, cells.stop)
+        self.outcomes, self._scores = grown(self.outcomes, cells.stop), grown(self._scores, cells.stop)
+        self.boards[rows], self.requests[cells] = boards, np.tile(requests, len(boards))
+
+        quiet = quiet_plies.bounds(boards) if quiet_plies else np.zeros((len(boards), 2), np.int64)
+        sources, scores = find_sources(boards, requests), np.empty((len(boards), len(requests)), np.int64)
+        keys = board_keys(boards).tolist()
+        fresh = np.flatnonzero([key not in self._findings for key in keys])
+        scores[fresh] = score_requests(self._evaluator.searchers, boards.take(fresh), requests, sources[fresh])
+        inherited = {place: self._findings[key] for place, key in enumerate(keys) if key in self._findings}
+        for place, found in inherited.items():
+            scores[place] = found[0]
+        new = NewRows(boards, np.ascontiguousarray(quiet), sources, scores)
+        append_rows(self.table, new, requests, first_group, self.outcomes)
+        rungs = self.table.cells["rung"][cells].reshape(scores.shape)
+        for place, found in inherited.items():
+            np.maximum(rungs[place], found[1], out=rungs[place])
+
+        places = np.arange(cells.start, cells.stop)
+        if endings and len(boards) and endings.covers(boards[0]):
+            self._take_exact_wins(endings, places, scores.ravel())
+        self.table.cells["value"][cells] = self.judge(places, scores.ravel())
 
     def _take_exact_wins(self, endings: Endings, cells: np.ndarray, scores: np.ndarray) -> None:
         """Replaces the scores of the cells that win before the draw."""

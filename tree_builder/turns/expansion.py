@@ -10,13 +10,13 @@ from tree_builder.belief.observations import after_move, results_of
 from tree_builder.deadline import Deadline
 from tree_builder.opponent import Forecast
 from tree_builder.rules.bitboards import Square
-from tree_builder.rules.moves import Move
+from tree_builder.rules.moves import MOVE_CODES, Move
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.sampling import draw
 from tree_builder.turns.states import Edge
 from tree_builder.turns.tuning import TREE_TUNING, TreeTuning
 
-_SHAPE = (1 << 15, 65, 65)
+_SHAPE = (MOVE_CODES, 65, 65)
 
 
 class News(NamedTuple):

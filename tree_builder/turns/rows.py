@@ -1,5 +1,7 @@
 """Fills the table: a row per board, a column per requested move, and a quiescence score for each cell."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tree_builder.evaluation.searcher import FORCED_WIN, WIN, set_root
@@ -12,8 +14,6 @@ from tree_builder.rules.board import BISHOP, PAWN, ROOK, Board
 from tree_builder.rules.move_lists import requested_moves
 from tree_builder.rules.moves import PASS, capture_square, from_square, taken_move
 from tree_builder.turns.outcomes import first_rung
-
-NO_SCORE = 1 << 40
 
 
 def useful_requests(board: Board) -> np.ndarray:
@@ -28,55 +28,58 @@ def useful_requests(board: Board) -> np.ndarray:
 
 
 @kernel
-def fill_rows(
-    table: Table,
-    boards: np.ndarray,
-    quiet: np.ndarray,
-    known: np.ndarray,
-    requests: np.ndarray,
-    first_group: int,
-    searchers: np.ndarray,
-    outcomes: np.ndarray,
-) -> np.ndarray:
-    """Appends a row for each board, and returns the new cells' scores, as `outcomes.py` reads them.
-
-    `quiet` holds each board's bounds on the count of quiet plies, and `known` its scores or NO_SCORE. A column has
-    two groups: the boards on which it captures, and the rest.
-    """
-    used, searcher, first = table.used[0], searchers[0], table.used[0].cells
-    scores = np.empty(len(boards) * len(requests), np.int64)
+def find_sources(boards: np.ndarray, requests: np.ndarray) -> np.ndarray:
+    """(boards, requests): the column of the move that each request comes to on each board."""
+    sources = np.empty((len(boards), len(requests)), np.int64)
     for index in range(len(boards)):
-        board, start = boards[index], used.cells
-        table.rows[used.rows].start, table.rows[used.rows].length = start, len(requests)
-        set_root(searcher, board)
-        nodes = searcher.nodes
-        allow_nodes(searcher, nodes, len(requests))
-        is_known = known[index, 0] != NO_SCORE
-        threat = PASS if is_known else mating_move(searcher)
         for column in range(len(requests)):
-            cell, move, source = table.cells[start + column], taken_move(board, int64(requests[column])), column
+            move, source = taken_move(boards[index], int64(requests[column])), column
             while requests[source] != move:
                 source -= 1
-            captures, outcome = capture_square(board, move) != NO_SQUARE, outcomes[start + column]
-            cell.source, cell.row, cell.rung = start + source, used.rows, 0
-            cell.group = first_group + 2 * source + captures
-            is_quiet = move == PASS or not (captures or board.pieces[PAWN] & bit(from_square(move)))
-            outcome.fewest_quiet, outcome.most_quiet = (
-                is_quiet * (quiet[index, 0] + 1),
-                is_quiet * (quiet[index, 1] + 1),
-            )
-            if source == column and is_known:
-                score = known[index, column]
-                cell.rung = first_rung(score, outcome.fewest_quiet)
-            elif source == column:
+            sources[index, column] = source
+    return sources
+
+
+@kernel
+def score_requests(searchers: np.ndarray, boards: np.ndarray, requests: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """(boards, requests): quiescence scores, as `outcomes.py` reads them."""
+    searcher, scores = searchers[0], np.empty_like(sources)
+    for index in range(len(boards)):
+        set_root(searcher, boards[index])
+        nodes = searcher.nodes
+        allow_nodes(searcher, nodes, len(requests))
+        threat = mating_move(searcher)
+        for column in range(len(requests)):
+            if sources[index, column] == column:
                 allow_nodes(searcher, nodes, len(requests) - column)
-                score = score_against(searcher, move, threat)
+                score = score_against(searcher, int64(requests[column]), threat)
                 # The search counts plies from the board before the move.
-                score += np.sign(score) * (FORCED_WIN <= abs(score) < WIN)
-                cell.rung = first_rung(score, outcome.fewest_quiet)
-            else:
-                score = scores[start - first + source]
-            scores[start - first + column] = score
+                scores[index, column] = score + np.sign(score) * (FORCED_WIN <= abs(score) < WIN)
+            scores[index, column] = scores[index, sources[index, column]]
+    return scores
+
+
+class NewRows(NamedTuple):
+    boards: np.ndarray  # BOARD
+    quiet: np.ndarray  # (boards, 2): bounds on the count of quiet plies
+    sources: np.ndarray  # (boards, requests)
+    scores: np.ndarray  # (boards, requests)
+
+
+@kernel
+def append_rows(table: Table, new: NewRows, requests: np.ndarray, first_group: int, outcomes: np.ndarray) -> None:
+    """Leaves the cells' values to be set. A column has two groups: the boards on which it captures, and the rest."""
+    used = table.used[0]
+    for index in range(len(new.boards)):
+        board, start = new.boards[index], used.cells
+        table.rows[used.rows].start, table.rows[used.rows].length = start, len(requests)
+        for column, source in enumerate(new.sources[index]):
+            cell, outcome, move = table.cells[start + column], outcomes[start + column], int64(requests[source])
+            captures = capture_square(board, move) != NO_SQUARE
+            is_quiet = move == PASS or not (captures or board.pieces[PAWN] & bit(from_square(move)))
+            outcome.fewest_quiet = is_quiet * (new.quiet[index, 0] + 1)
+            outcome.most_quiet = is_quiet * (new.quiet[index, 1] + 1)
+            cell.source, cell.row, cell.group = start + source, used.rows, first_group + 2 * source + captures
+            cell.rung = first_rung(new.scores[index, column], outcome.fewest_quiet) if source == column else 0
         used.cells += len(requests)
         used.rows += 1
-    return scores

@@ -13,7 +13,7 @@ from bot.learners.interface import Choices, Expansions, Rival, RollOut
 from bot.learners.shared.account import CLOSED, Account
 from bot.learners.shared.lifts import RowRollouts, Survey, lift_of
 from bot.learners.shared.tuning import LearnerTuning
-from tree_builder.mdp.policies import first_turn
+from tree_builder.mdp.policies import row_weights
 from tree_builder.mdp.table import SharedTree
 from tree_builder.mdp.tree import NO_NODE, children
 from tree_builder.tuning import as_record
@@ -112,7 +112,7 @@ class EpisodicLearner:
     def _play_rows(self, budget: Budget) -> float:
         """Self-play on the heaviest boards, first of all, so that no payoff changes while it is being sampled."""
         table, spent, budget = self._shared.table, 0.0, budget.share(self._row_share)
-        weights = first_turn(self._shared, self._root).row_weights()[table.cells["row"][: table.used[0]["cells"]]]
+        weights = row_weights(self._shared, self._root)[table.cells["row"][: table.used[0]["cells"]]]
         while (
             self._survey.account.is_due(spent, budget.less(spent), idle=True)
             and not budget.deadline.passed()
@@ -156,9 +156,7 @@ class EpisodicLearner:
 
     def _cell_value(self, state: int, action: int, is_first: bool) -> float:
         """On a row that is drawn from the state's. Out of time or work, quiescence stands in for the search."""
-        table = self._shared.table
-        start, length = table.states[state].item()
-        members = table.members[start : start + length]
+        table, members = self._shared.table, self._shared.members(state)
         row = members["row"][np.searchsorted(np.cumsum(members["probability"][:-1]), self._random.random())]
         source = int(table.cells["source"][table.rows["start"][row] + self._shared.tree.actions[action]["label"]])
         cell = table.cells[source]

@@ -4,7 +4,7 @@ import numpy as np
 
 from bot.learners.shared.learner import Contest, SharedLearner
 from tree_builder.mdp.later import LaterTurns
-from tree_builder.mdp.policies import first_turn
+from tree_builder.mdp.policies import row_weights
 from tree_builder.mdp.tree import NO_NODE
 
 LEAST_NEED = 1e-9  # above rounding
@@ -15,7 +15,7 @@ class EvenLearner(SharedLearner):
 
     def _focus(self, root: int) -> None:
         super()._focus(root)
-        table, weights = self._shared.table, first_turn(self._shared, root).row_weights()
+        table, weights = self._shared.table, row_weights(self._shared, root)
         cells = table.cells[: table.used[0]["cells"]]
         own = np.flatnonzero((cells["source"] == np.arange(len(cells))) & (weights[cells["row"]] > 0))
         self._weights = weights[cells["row"]]

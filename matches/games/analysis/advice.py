@@ -85,7 +85,7 @@ def advice_for(
     A policy lists up to so many `outcomes` of each sense.
     """
     book = load_book(settings.book).states if settings.book else {}
-    whole = Budget(settings.rollouts_per_turn or 0)
+    whole = Budget(settings.work_budget or 0)
     with without_fallback(settings) as strict:
         chooser = Chooser(strict, side.start, side.color, settings.seed, book)
         chooser.parts.planner.listed, chooser.parts.planner.explained = MAX_MOVES, outcomes

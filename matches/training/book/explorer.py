@@ -57,7 +57,7 @@ class Explorer(Barreleye):
 
     def _best_few(self, state: str) -> list[str]:
         """The best few actions, from a new planner that the state seeds, so that every worker offers the same."""
-        settings, budget = self._settings, Budget(self._settings.rollouts_per_turn or 0)
+        settings, budget = self._settings, Budget(self._settings.work_budget or 0)
         evaluator = make_evaluator(settings)
         random = np.random.default_rng(zlib.crc32(state.encode()))
         belief, forecast = self._driver.belief, self._driver.forecast
