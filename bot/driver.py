@@ -60,7 +60,7 @@ class Driver:
             self.forecast = self.forecast._replace(last_move=self.forecast.later_moves)
 
     def catch_up(self, deadline: Deadline = NEVER) -> Candidates:
-        """The boards that fit all that has been noted. A near deadline drops light ones."""
+        """The boards that fit all that has been noted. A near deadline drops unlikely ones."""
         if self._expansion_due and not self.is_broken:
             self._expansion_due = False
             if self._observed:

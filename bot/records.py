@@ -12,7 +12,7 @@ from bot.book.history import action_name
 from bot.decision import Decision, Option, Stop
 from bot.policy import Explanation, SquareName
 from tree_builder.belief.belief import Belief
-from tree_builder.belief.candidates import entropy, heaviest
+from tree_builder.belief.candidates import entropy, most_likely
 from tree_builder.rules.convert import unpack_board
 
 RECORD_KEY = "barreleye"
@@ -113,7 +113,7 @@ def _describe_looks(looks: dict[int, float]) -> dict[str, float]:
 
 
 def _describe_belief(belief: Belief) -> BeliefRecord:
-    boards, weights, _ = heaviest(belief.candidates, BOARDS_RECORDED)
+    boards, weights, _ = most_likely(belief.candidates, BOARDS_RECORDED)
     likeliest = [
         LikelyBoard(fen=unpack_board(boards[place]).fen(en_passant="fen"), weight=weights[place])
         for place in (-weights).argsort()

@@ -92,7 +92,7 @@ FilePath = Annotated[Path, BeforeValidator(_beside_the_file)]
 Folder = Annotated[FilePath, AfterValidator(_fit_for_writing)]
 Depths = Annotated[list[Annotated[int, Field(ge=1, le=30)]], Field(min_length=1), AfterValidator(_ascending)]
 LearnerName = Literal["shared", "even", "ucb-t", "lucb-t"]
-LADDERS = (
+DEPTH_SCHEDULES = (
     [2, 4, 6, 9, 12, 15, 18, 21],
     [2, 5, 8, 11, 14, 17, 20],
     [3, 5, 7, 9, 12, 15, 18, 21],
@@ -153,7 +153,7 @@ class Settings(BaseModel):
     )
     max_boards: int = Field(default=500_000, ge=1, le=20_000_000, description="The most boards that the belief keeps.")
     modelled_boards: Annotated[int, Tunable(100, 10_000, log=True)] = Field(
-        default=2000, ge=1, description="The heaviest boards whose moves the model weighs."
+        default=2000, ge=1, description="The likeliest boards whose moves the model weighs."
     )
 
     network: Annotated[FilePath, AfterValidator(_holding_a_network)] | None = Field(
@@ -191,8 +191,8 @@ class Settings(BaseModel):
     learner: Annotated[LearnerName, Tunable(choices=get_args(LearnerName))] = Field(
         default="shared", description="`shared`, its unguided yardstick `even`, or the paper's `ucb-t` or `lucb-t`."
     )
-    rollout_depths: Annotated[Depths, Tunable(choices=LADDERS)] = Field(
-        default=[3, 6, 9, 12, 15, 18, 21], description="The search depth of each rung of rollouts."
+    rollout_depths: Annotated[Depths, Tunable(choices=DEPTH_SCHEDULES)] = Field(
+        default=[3, 6, 9, 12, 15, 18, 21], description="The search depth of each step of rollouts."
     )
     model_trust: Annotated[float, Tunable(0, 1)] = Field(
         default=0.4, ge=0, le=1, description="How far to count on the expected loss of their reply."

@@ -50,7 +50,7 @@ _OPPONENT_MODEL = {
     "type_adaptation": Mechanism("The opponent types' shares follow the evidence", "type_memory", 0.0),
 }
 _PLANNER = {
-    "self_play": Mechanism("Counting on what their planned sense and reply lose", "self_play_share", 0.0),
+    "reply_loss": Mechanism("Counting on what their planned sense and reply lose", "self_play_share", 0.0),
     "residual": Mechanism("The network's value for what goes unseen", "residual_scale", 0.0),
     "danger_share": Mechanism("A least weight for boards with our king in check", "danger_share", 0.0),
     "check_flattening": Mechanism("That weight is spread towards the unlikely checks", "check_flattening", 1.0),
@@ -73,7 +73,7 @@ _LEARNER = {
     "widening_bounds": Mechanism("Narrow bounds are settled before wide ones", "narrowest_bounds", 1.0),
     "shared_corrections": Mechanism("A search corrects the same board and move elsewhere", "shared_corrections", False),
     "correction_fade": Mechanism("Those corrections fade near a value of 0 or 1", "correction_fade", 0.0),
-    "shared_reply_loss": Mechanism("Self-play on one board stands for the others", "shared_reply_loss", False),
+    "shared_reply_loss": Mechanism("Replies solved on one board stand for the others", "shared_reply_loss", False),
 }
 MECHANISMS: dict[str, Mechanism] = _OPPONENT_MODEL | _PLANNER | _LEARNER
 

@@ -10,8 +10,8 @@ from opponent_models.fitted import Fitted
 from opponent_models.model_file import Fit, load_fit, shipped_fit
 from opponent_models.move_policy import MovePolicy
 from opponent_models.passive import Passive
-from opponent_models.planning.mirror import Mirror
 from opponent_models.planning.opponent import PlanningOpponent
+from opponent_models.planning.opponent_belief import OpponentBelief
 from opponent_models.planning.solved_turn import TurnSolver
 from opponent_models.planning.solver import Solver
 from opponent_models.player_types import Types
@@ -91,7 +91,7 @@ def load_opponent(
     """
     if is_fitted(name):
         fit = fit or fit_named(name)
-        solver = Solver(turn_solver(evaluator, fit.types, tuning), Mirror(), fit.types.priors)
+        solver = Solver(turn_solver(evaluator, fit.types, tuning), OpponentBelief(), fit.types.priors)
         return PlanningOpponent(move_policy(fit, evaluator, tuning), solver, foreseen, defence)
     simple: dict[str, OpponentModel] = {
         "uniform": Uniform(),

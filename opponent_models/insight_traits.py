@@ -1,4 +1,4 @@
-"""The traits of a move that are too dear for all but the heaviest boards: a deeper score, and their planner's view."""
+"""The traits of a move that are too dear for all but the likeliest boards: a deeper score, and their planner's view."""
 
 from typing import NamedTuple
 

@@ -37,5 +37,5 @@ def describe_by_opening(board: Board, move: Move, traits: np.ndarray) -> None:
     if pieces_at_home(board) >= FEWEST_AT_HOME:
         ours, theirs = board.colors[board.turn], board.colors[1 - board.turn]
         traits[0] = _bucket(ours, move)
-        traits[1] = _bucket(np.uint64(2 * board.trails[board.turn] + board.turn), move)
+        traits[1] = _bucket(np.uint64(2 * board.last_moves[board.turn] + board.turn), move)
         traits[2] = _bucket(scramble(ours, _MIX) ^ theirs, move)

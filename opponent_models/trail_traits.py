@@ -6,8 +6,8 @@ from tree_builder.evaluation.exposure import open_checks
 from tree_builder.kernels import inline, int64, kernel
 from tree_builder.rules.bitboards import EMPTY, PAWN_ATTACKS, bit, steps
 from tree_builder.rules.board import NO_PIECE, PAWN, Board, in_check, occupied, piece_at, piece_attacks, toggle
+from tree_builder.rules.last_moves import KINDS, QUIET, last_move_kind
 from tree_builder.rules.moves import PASS, Move, from_square, to_square
-from tree_builder.rules.trails import KINDS, QUIET, trail_kind
 
 MOVERS = NO_PIECE + 1  # a mover is a piece type, or NO_PIECE for the pass
 MOST_CHECKS = 5
@@ -36,11 +36,16 @@ TRAIL_FACTS = np.dtype(
 def note_trail_facts(board: Board, scratch: Board, facts: np.void) -> None:
     """Fills a TRAIL_FACTS record with what all moves of a board share."""
     us, them = int64(board.turn), 1 - board.turn
-    theirs, mover, reach = int64(board.trails[them]), int64(NO_PIECE), EMPTY
-    if trail_kind(theirs) >= QUIET and board.colors[them] & bit(to_square(theirs)):
+    theirs, mover, reach = int64(board.last_moves[them]), int64(NO_PIECE), EMPTY
+    if last_move_kind(theirs) >= QUIET and board.colors[them] & bit(to_square(theirs)):
         mover = piece_at(board, to_square(theirs))
         reach = piece_attacks(mover, them, to_square(theirs), occupied(board))
-    facts["theirs"], facts["ours"], facts["their_mover"], facts["their_reach"] = theirs, board.trails[us], mover, reach
+    facts["theirs"], facts["ours"], facts["their_mover"], facts["their_reach"] = (
+        theirs,
+        board.last_moves[us],
+        mover,
+        reach,
+    )
     facts["checks_before"] = -1
     if in_check(board, us):
         # One sense covers one likely check, and seldom several.
@@ -54,14 +59,14 @@ def note_trail_facts(board: Board, scratch: Board, facts: np.void) -> None:
 def describe_by_trails(board: Board, move: Move, exposed: bool, facts: np.void, traits: np.ndarray) -> None:
     """Fills those of TRAIL_SHAPES that say something of the move. `exposed` is whether it leaves the king attacked."""
     theirs, ours, their_mover, reach = facts["theirs"], facts["ours"], facts["their_mover"], facts["their_reach"]
-    kind, us = trail_kind(theirs), int64(board.turn)
+    kind, us = last_move_kind(theirs), int64(board.turn)
     if facts["checks_before"] >= 0:
         traits[0] = (kind * MOVERS + their_mover) * 2 + exposed
         traits[1] = (kind * (MOST_CHECKS + 1) + facts["checks_before"]) * 2 + exposed
     if move == PASS:
         # A pawn's capture of a piece that has left is a pass.
         pawns = PAWN_ATTACKS[1 - us, from_square(theirs)] & board.pieces[PAWN] & board.colors[us]
-        traits[2] = (kind * KINDS + trail_kind(ours)) * 2 + (kind >= QUIET and pawns != 0)
+        traits[2] = (kind * KINDS + last_move_kind(ours)) * 2 + (kind >= QUIET and pawns != 0)
         return
 
     origin, target = from_square(move), to_square(move)
@@ -70,7 +75,7 @@ def describe_by_trails(board: Board, move: Move, exposed: bool, facts: np.void, 
     if kind >= QUIET and target == from_square(theirs):
         traits[4] = kind * MOVERS + their_mover
     traits[5] = ((kind * 2 + (reach & bit(origin) != 0)) * 2 + (reach & bit(target) != 0)) * MOVERS + mover
-    if trail_kind(ours) >= QUIET:
+    if last_move_kind(ours) >= QUIET:
         again = origin == to_square(ours)
-        traits[6] = ((trail_kind(ours) * 2 + again) * MOVERS + mover) * 2 + (victim != NO_PIECE)
+        traits[6] = ((last_move_kind(ours) * 2 + again) * MOVERS + mover) * 2 + (victim != NO_PIECE)
         traits[7] = steps(origin, to_square(ours)) * 2 + (target == from_square(ours))

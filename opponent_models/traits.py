@@ -28,6 +28,7 @@ from tree_builder.rules.board import (
     piece_at,
     piece_attacks,
 )
+from tree_builder.rules.last_moves import KINDS, last_move_kind
 from tree_builder.rules.move_lists import Choices
 from tree_builder.rules.moves import (
     PASS,
@@ -39,7 +40,6 @@ from tree_builder.rules.moves import (
     promotion,
     to_square,
 )
-from tree_builder.rules.trails import KINDS, trail_kind
 
 # Band edges, in centipawns: ahead of the pass, and the best move's own score.
 GAINS = np.array([-5000, -600, -250, -100, -40, -10, 10, 30, 60, 120, 250, 600, 5000])
@@ -168,8 +168,8 @@ def describe_moves(boards: np.ndarray, choices: Choices, scores: np.ndarray) -> 
             own[2] = min(place, PLACES - 1) * STAGES + stage
             own[3] = ((checked * 2 + exposed) * MOVERS + mover) * 2 + captures
             own[4] = (mover * STAGES + stage) * (len(LEADS) + 1) + lead
-            own[16] = shortfall * KINDS + trail_kind(int64(board.trails[1 - us]))
-            own[17] = shortfall * KINDS + trail_kind(int64(board.trails[us]))
+            own[16] = shortfall * KINDS + last_move_kind(int64(board.last_moves[1 - us]))
+            own[17] = shortfall * KINDS + last_move_kind(int64(board.last_moves[us]))
             describe_by_trails(board, move, exposed, facts[0], own[FIRST_TRAIL_FAMILY:])
             describe_by_opening(board, move, own[GENERAL_FAMILIES:])
             for family in range(FAMILIES):

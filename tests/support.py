@@ -10,7 +10,7 @@ from reconchess import LocalGame, Player, play_local_game
 from bot.budget import Budget
 from bot.parts import assemble
 from bot.settings import Settings
-from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.opponent_belief import OpponentBelief
 from opponent_models.planning.solver import Solver
 from tree_builder.belief.candidates import Candidates
 from tree_builder.deadline import NEVER
@@ -64,5 +64,5 @@ def of_types(opponent, **parameters):
     turns = opponent.solver.turns
     changes = {name: np.full_like(getattr(turns.types, name), value) for name, value in parameters.items()}
     return opponent._replace(
-        solver=Solver(turns._replace(types=turns.types._replace(**changes)), Mirror(), turns.types.priors)
+        solver=Solver(turns._replace(types=turns.types._replace(**changes)), OpponentBelief(), turns.types.priors)
     )

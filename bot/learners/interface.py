@@ -11,20 +11,20 @@ from tree_builder.deadline import Deadline
 from tree_builder.mdp.later import LaterTurns
 
 RollOut = Callable[[np.ndarray, Deadline], np.ndarray]
-Choices = Callable[[int], tuple[int, float] | None]
+PolicyLookup = Callable[[int], tuple[int, float] | None]
 """A policy: for a state, its action and that action's value. None in a state of which nothing was learned."""
 
 
 class Expansions(NamedTuple):
     later: LaterTurns
-    cost: float  # of one, in first-rung rollouts
+    cost: float  # of one, in rollouts
     share: float  # of the work, while cells compete for it
 
 
-class Rival(NamedTuple):
+class Contender(NamedTuple):
     """The challenger."""
 
-    choices: Choices
+    choices: PolicyLookup
     advantage: float  # the most by which it can be better than the leader
 
 
@@ -37,5 +37,5 @@ class TreeLearner(Protocol):
     def options(self, limit: int) -> list[Option]:
         """The best actions of the tree at the root last learned, best first, each followed by its best policy."""
 
-    def leaders(self) -> tuple[Choices, Rival | None]:
+    def leaders(self) -> tuple[PolicyLookup, Contender | None]:
         """The best policy from that root, and the one that may still beat it."""

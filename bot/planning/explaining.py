@@ -7,7 +7,7 @@ import chess
 import numpy as np
 
 from bot.book.history import action_name
-from bot.learners.interface import Choices, Rival
+from bot.learners.interface import Contender, PolicyLookup
 from bot.policy import Challenger, Explanation, LaterPolicy, Outcome, Policy
 from tree_builder.mdp.census import census
 from tree_builder.mdp.tree import children
@@ -31,30 +31,30 @@ class Reader(NamedTuple):
     listed: int
     as_chance: Callable[[float], float]
 
-    def explain(self, root: int, leader: Choices, rival: Rival | None) -> Explanation:
+    def explain(self, root: int, leader: PolicyLookup, contender: Contender | None) -> Explanation:
         policies, informed = census(self.turn, root)
         return Explanation(
             policy=self._policy(root, leader),
-            challenger=rival and self._challenger(root, leader, rival),
+            challenger=contender and self._challenger(root, leader, contender),
             log10_policies=round(policies, DIGITS),
             informed_share=informed,
         )
 
-    def _challenger(self, root: int, leader: Choices, rival: Rival) -> Challenger | None:
+    def _challenger(self, root: int, leader: PolicyLookup, contender: Contender) -> Challenger | None:
         def differing(state: int) -> tuple[int, float] | None:
-            own, other = rival.choices(state), leader(state)
+            own, other = contender.choices(state), leader(state)
             return own if own and other and (own[0] != other[0] or not len(self.turn.members(state))) else None
 
-        theirs, ours = rival.choices(root), leader(root)
+        theirs, ours = contender.choices(root), leader(root)
         assert theirs and ours
         (own, _), (other, value) = theirs, ours
-        policy = self._policy(root, rival.choices if own != other else differing)
-        advantage = round(self.as_chance(value + rival.advantage) - self.as_chance(value), DIGITS)
+        policy = self._policy(root, contender.choices if own != other else differing)
+        advantage = round(self.as_chance(value + contender.advantage) - self.as_chance(value), DIGITS)
         return (
             Challenger(sense=policy.sense, outcomes=policy.outcomes, advantage=advantage) if policy.outcomes else None
         )
 
-    def _likeliest(self, action: int, choices: Choices) -> list[int]:
+    def _likeliest(self, action: int, choices: PolicyLookup) -> list[int]:
         states = children(self.turn.tree, action)
         states = states[np.argsort(-self.turn.tree.states["probability"][states], kind="stable")]
         return [state for state in states.tolist() if choices(state)][: self.listed]
@@ -62,7 +62,7 @@ class Reader(NamedTuple):
     def _chance(self, state: int) -> float:
         return float(f"{self.turn.tree.states[state]['probability']:.{DIGITS}g}")
 
-    def _policy(self, state: int, choices: Choices) -> Policy:
+    def _policy(self, state: int, choices: PolicyLookup) -> Policy:
         if not (choice := choices(state)):
             return Policy(sense=None, outcomes=[])
         if len(self.turn.members(state)):
@@ -71,7 +71,7 @@ class Reader(NamedTuple):
         outcomes = [self._outcome(child, sense, choices) for child in self._likeliest(choice[0], choices)]
         return Policy(sense=_name(sense), outcomes=outcomes)
 
-    def _outcome(self, state: int, sense: Square, choices: Choices) -> Outcome:
+    def _outcome(self, state: int, sense: Square, choices: PolicyLookup) -> Outcome:
         members, choice = self.turn.members(state), choices(state)
         assert choice
         board = unpack_board(self.turn.boards[members["row"][members["probability"].argmax()]])
@@ -86,7 +86,7 @@ class Reader(NamedTuple):
             next=[self._later(child, choices) for child in self._likeliest(choice[0], choices)],
         )
 
-    def _later(self, state: int, choices: Choices) -> LaterPolicy:
+    def _later(self, state: int, choices: PolicyLookup) -> LaterPolicy:
         policy, news = self._policy(state, choices), News.of_label(int(self.turn.tree.states[state]["label"]))
         return LaterPolicy(
             sense=policy.sense,

@@ -1,4 +1,4 @@
-"""Makes the learner that the settings name for one tree. All are given the same searches, self-play and expansions."""
+"""Makes the learner that the settings name. All get the same searches, solved replies and expansions."""
 
 import numpy as np
 
@@ -6,16 +6,16 @@ from bot.learners.episodic.on_tree import EpisodicLearner
 from bot.learners.interface import Expansions, TreeLearner
 from bot.learners.shared.even import EvenLearner
 from bot.learners.shared.learner import SharedLearner
-from bot.planning.effort import make_ladder
-from bot.planning.unseen import row_rollouts
+from bot.planning.effort import depth_schedule
+from bot.planning.unseen import row_solver
 from bot.settings import Settings
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.mdp.later import LaterTurns
 from tree_builder.opponent import Forecast
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.expansion import Expander
+from tree_builder.turns.replies import Replies
 from tree_builder.turns.rollouts import Rollouts
-from tree_builder.turns.self_play import SelfPlay
 
 # The later turns of a tree then take about 100 MB, which is part of the memory that any game is allowed.
 MOST_LATER_ACTIONS = 600_000
@@ -36,12 +36,12 @@ def make_learner(
     turn: TurnTree,
     evaluator: Evaluator,
     forecast: Forecast,
-    play: SelfPlay | None,
+    replies: Replies | None,
     random: np.random.Generator,
 ) -> TreeLearner:
-    rollouts, rows = Rollouts(turn, evaluator, settings.rollout_depths), row_rollouts(settings, play)
+    rollouts, rows = Rollouts(turn, evaluator, settings.rollout_depths), row_solver(settings, replies)
     later, tolerance, tuning = expansions(settings, turn, forecast), settings.tolerance, settings.tuning
     if settings.learner in ("ucb-t", "lucb-t"):
         return EpisodicLearner(settings.learner, turn, rollouts, tolerance, rows, later, random, tuning)
     kind = EvenLearner if settings.learner == "even" else SharedLearner
-    return kind(turn, rollouts, make_ladder(settings, turn.odds), tolerance, rows, later, tuning)
+    return kind(turn, rollouts, depth_schedule(settings, turn.odds), tolerance, rows, later, tuning)

@@ -13,7 +13,7 @@ from bot.planning.learning import make_learner
 from bot.planning.progress import Progress
 from bot.planning.rewards import preferences
 from bot.planning.risk import as_chance, as_chances, between_equals, caution, winning_odds
-from bot.planning.unseen import self_play, with_outlook
+from bot.planning.unseen import solved_replies, with_outlook
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.quiet_plies import QuietPlies
@@ -23,7 +23,7 @@ from tree_builder.mdp.tree import NO_NODE, find_child
 from tree_builder.opponent import Forecast
 from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.senses import sense_label
-from tree_builder.turns.builder import Findings, TurnTree
+from tree_builder.turns.builder import KnownScores, TurnTree
 from tree_builder.turns.sampling import sample_boards
 
 
@@ -52,7 +52,7 @@ class Planner:
         self._settings, self._evaluator, self._random = settings, evaluator, random
         self._last_value, self._progress = 0.5, Progress(settings.tuning, quiet_plies)
         self._turns_played, self._endings = 0, Endings()
-        self._findings: Findings = {}  # below our last move
+        self._known_scores: KnownScores = {}  # below our last move
         if settings.record_dir:
             self.explained = OUTCOMES_LISTED
 
@@ -73,14 +73,14 @@ class Planner:
         """`candidates` are those that agree with the result of this turn's sense."""
         budget = worth_spending(self._settings, budget, self._last_value)
         state = self._observed_state(candidates, budget)
-        decision = with_outlook(self._decide(state, budget), self._self_play, state)
-        self._turns_played, self._findings = self._turns_played + 1, self._turn.below(decision.action)
+        decision = with_outlook(self._decide(state, budget), self._replies, state)
+        self._turns_played, self._known_scores = self._turns_played + 1, self._turn.below(decision.action)
         self._progress.note(candidates.boards[0], self._turn.request(decision.action))
         return self._in_chess_terms(decision, self._turn.request)
 
     def skip_move(self) -> None:
         """Ends a turn whose move is chosen elsewhere."""
-        self._turns_played, self._findings = self._turns_played + 1, {}
+        self._turns_played, self._known_scores = self._turns_played + 1, {}
 
     def _in_chess_terms(self, decision: Decision, meaning: Callable[[int], int]) -> Decision:
         return decision._replace(options=[each._replace(action=meaning(each.action)) for each in decision.options])
@@ -91,9 +91,9 @@ class Planner:
         known = preferences(settings, boards, self._turns_played, self._progress, self._last_value, odds)
         if settings.tuning.exact_endings and self._endings.solve(candidates.boards[0], budget.deadline):
             known = known._replace(endings=self._endings)
-        self._turn = TurnTree(self._evaluator, known, self._random, self._findings)
-        self._caution, self._self_play = caution(settings), self_play(settings, self._turn, forecast)
-        self._learner = make_learner(settings, self._turn, self._evaluator, forecast, self._self_play, self._random)
+        self._turn = TurnTree(self._evaluator, known, self._random, self._known_scores)
+        self._caution, self._replies = caution(settings), solved_replies(settings, self._turn, forecast)
+        self._learner = make_learner(settings, self._turn, self._evaluator, forecast, self._replies, self._random)
         self._sample = sample_boards(
             candidates, tree_size(self._settings, budget, candidates.boards[0]), self._caution, self._random
         )
@@ -119,9 +119,9 @@ class Planner:
         decision = Decision(options[: self.listed], stop, spent)
         self._last_value = between_equals(options[0].value, turn.odds)
         if self.explained:
-            leader, rival = self._learner.leaders()
+            leader, contender = self._learner.leaders()
             reader = Reader(turn, self.explained, functools.partial(as_chance, odds=turn.odds, calibration=calibration))
             chosen = decision.action, decision.options[0].value
-            explanation = reader.explain(root, lambda state: chosen if state == root else leader(state), rival)
+            explanation = reader.explain(root, lambda state: chosen if state == root else leader(state), contender)
             decision = decision._replace(explanation=explanation)
         return as_chances(decision, turn.odds, calibration)

@@ -21,10 +21,10 @@ def preferences(
     bits = math.log2(1 + boards) if tuning.information_grows else USUAL_BELIEF_BITS
     per_bit = settings.information_value * bits / USUAL_BELIEF_BITS
     # A varied opening is enough to keep games from repeating, and later on noise only costs.
-    whim = settings.whim * max(tuning.move_noise_decay**turns_played, tuning.least_move_noise)
+    variety = settings.whim * max(tuning.move_noise_decay**turns_played, tuning.least_move_noise)
     misjudging = LEVELS[settings.level].noise
     costs = functools.partial(progress.costs, lead=unit * (value - 0.5))
     sense_noise = tuning.sense_noise * settings.defence + SENSE_NOISE_SHARE * misjudging
     return progress.minding_the_draw(
-        Preferences(unit * per_bit, unit * (whim + misjudging), costs, unit * sense_noise, odds)
+        Preferences(unit * per_bit, unit * (variety + misjudging), costs, unit * sense_noise, odds)
     )

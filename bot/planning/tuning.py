@@ -27,7 +27,7 @@ class PlannerTuning(Group):
     usual_requests: int = number(75, 50, 150, "With more requests than this, a tree has fewer boards.")
     crowding_power: float = number(3.0, 1, 5, "The power of that excess by which it has fewer.")
     cost_per_ply: float = number(1.75, 1.3, 2.3, "How many times as much a search counts for each ply more.")
-    self_play_cost: int = number(40, 10, 160, "What self-play on one board counts, in rollouts.", log=True)
+    solving_cost: int = number(40, 10, 160, "What solving their replies on one board counts, in rollouts.", log=True)
     expansion_cost: int = number(60, 15, 240, "What expanding one move counts, in rollouts.", log=True)
     expansion_share: float = number(0.35, 0.05, 0.7, "The most of a budget for expansions.")
     expansion_spread: float = number(0.03, 0.005, 0.3, "How far an expansion may move a value.", log=True)

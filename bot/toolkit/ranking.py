@@ -7,7 +7,7 @@ import numpy as np
 
 from bot.decision import Decision
 from bot.driver import Driver
-from tree_builder.belief.candidates import Candidates, heaviest, normalised
+from tree_builder.belief.candidates import Candidates, most_likely, normalised
 from tree_builder.belief.observations import after_move, results_of
 from tree_builder.deadline import NEVER
 from tree_builder.opponent import MoveChances, Outlooks, mean_chances
@@ -54,7 +54,7 @@ def expected_replies(likely: Candidates, request: Move, opponent: MoveChances) -
 
 def _unseen(likely: Candidates, request: Move, outlooks: Outlooks | None) -> float | None:
     """On the likeliest board. For a choice that was settled before the planner came to ask."""
-    board = heaviest(likely, 1).boards
+    board = most_likely(likely, 1).boards
     if not (outlooks and (outlook := outlooks(board[0], NEVER))) or outlook.unseen is None:
         return None
     return float(outlook.unseen[np.argmax(outlook.moves == results_of(board, request)[0].taken)])
@@ -68,7 +68,7 @@ def ranked_senses(decision: Decision) -> list[RankedSense]:
 
 def ranked_moves(decision: Decision, driver: Driver) -> list[RankedMove]:
     """The belief must still be the one from which the move was chosen."""
-    likely = normalised(heaviest(driver.belief.candidates, BOARDS_FOR_REPLIES))
+    likely = normalised(most_likely(driver.belief.candidates, BOARDS_FOR_REPLIES))
     return [
         RankedMove(
             unpack_move(each.action),

@@ -5,7 +5,7 @@ import numpy as np
 from tree_builder.belief.candidates import Candidates, select
 from tree_builder.kernels import kernel
 from tree_builder.rules.bitboards import lowest, without_lowest
-from tree_builder.rules.trails import without_trails
+from tree_builder.rules.last_moves import without_last_moves
 
 
 @kernel
@@ -23,6 +23,6 @@ def piece_chances(boards: np.ndarray, weights: np.ndarray, color: int) -> np.nda
 
 def merged(candidates: Candidates) -> Candidates:
     """Each board once. Our own move can make boards equal, as when they differed only in the piece that it took."""
-    as_bytes = without_trails(candidates.boards).view(f"V{candidates.boards.itemsize}")
+    as_bytes = without_last_moves(candidates.boards).view(f"V{candidates.boards.itemsize}")
     _, firsts, groups = np.unique(as_bytes, return_index=True, return_inverse=True)
     return select(candidates, firsts)._replace(weights=np.bincount(groups, candidates.weights))

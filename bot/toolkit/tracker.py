@@ -31,7 +31,7 @@ from bot.toolkit.drawing import Chances, draw
 from bot.toolkit.knowledge import Knowledge
 from bot.toolkit.ranking import RankedMove, RankedSense, ranked_moves, ranked_senses
 from bot.toolkit.summaries import merged, piece_chances
-from tree_builder.belief.candidates import Candidates, heaviest
+from tree_builder.belief.candidates import Candidates, most_likely
 from tree_builder.deadline import Deadline
 from tree_builder.rules.convert import unpack_board
 from tree_builder.rules.moves import PASS
@@ -177,7 +177,7 @@ class Tracker:
         """The likeliest boards, likeliest first. The weights of all boards, not just of these, sum to 1."""
         check_limit(limit)
         game = self.__game()
-        boards, weights, _ = heaviest(merged(game.candidates()) if game.driver.waiting else game.candidates(), limit)
+        boards, weights, _ = most_likely(merged(game.candidates()) if game.driver.waiting else game.candidates(), limit)
         return [(unpack_board(boards[place]), float(weights[place])) for place in np.argsort(-weights, kind="stable")]
 
     def chances(self) -> Chances:

@@ -13,7 +13,7 @@ import numpy as np
 from opponent_models.attacker import TAKES_KING
 from opponent_models.catalogue import move_policy, turn_solver
 from opponent_models.model_file import Fit
-from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.opponent_belief import OpponentBelief
 from opponent_models.planning.reply import with_hints, with_insight
 from opponent_models.planning.solved_turn import SolvedTurn
 from opponent_models.style import Moves
@@ -98,7 +98,7 @@ def watch(
     found: dict[chess.Color, list[Turn]] = {color: [] for color in colors}
     boards = pack_line(game.start, moves := game.moves[:PLIES_PER_GAME])
     turns, blank = turn_solver(evaluator, fit.types, tuning), move_policy(fit, evaluator, tuning)
-    beliefs = dict.fromkeys(chess.COLORS, Mirror())  # about that colour's pieces, held by the other side
+    beliefs = dict.fromkeys(chess.COLORS, OpponentBelief())  # about that colour's pieces, held by the other side
     last: tuple[SolvedTurn, Move] | None = None
     for number, (sense, move) in enumerate(zip(game.senses, map(pack_move, moves), strict=False)):
         board, mover = boards[number : number + 1], bool(boards[number]["turn"])
@@ -112,7 +112,7 @@ def watch(
             described = policy.prior.describe(board, choices := list_choices(board)), policy.describe(board, choices)
             checks = bool(checked(board)[0]), TAKES_KING in described[1].kinds
             found[mover].append(Turn(number, *described, solved.row_of(move), sensing, *checks))
-        beliefs[mover], last = solved.mirror_after(move, tuning.opponent_belief_size), (solved, move)
+        beliefs[mover], last = solved.belief_after(move, tuning.opponent_belief_size), (solved, move)
     return found
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from opponent_models.move_policy import MovePolicy
 from opponent_models.planning.answer_table import OutOfTimeError
-from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.opponent_belief import OpponentBelief
 from opponent_models.planning.reply import with_hints, with_insight
 from opponent_models.planning.solver import Solver
-from tree_builder.belief.candidates import Candidates, heaviest, select
+from tree_builder.belief.candidates import Candidates, most_likely, select
 from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
 from tree_builder.opponent import Forecast
@@ -29,12 +29,12 @@ class PlanningOpponent(NamedTuple):
     last_turn: tuple[Candidates, Move] | None = None  # our move, and the boards before it, the likeliest first
 
     def foresee(self, deadline: Deadline) -> Forecast:
-        found = [(self.moves, Mirror())]
+        found = [(self.moves, OpponentBelief())]
         with contextlib.suppress(OutOfTimeError):
             for step in self._steps(*self.last_turn, deadline) if self.last_turn else ():
                 found.append(step)
-        (last_move, mirror), shares, turns = found[-1], self.moves.type_shares, self.solver.turns
-        solver = Solver(turns, mirror, shares)
+        (last_move, belief), shares, turns = found[-1], self.moves.type_shares, self.solver.turns
+        solver = Solver(turns, belief, shares)
         return Forecast(
             last_move=last_move,
             later_moves=self.moves,
@@ -44,20 +44,22 @@ class PlanningOpponent(NamedTuple):
             replies=self._replies if self.defence else None,
         )
 
-    def _steps(self, before: Candidates, taken: Move, deadline: Deadline) -> Iterator[tuple[MovePolicy, Mirror]]:
+    def _steps(
+        self, before: Candidates, taken: Move, deadline: Deadline
+    ) -> Iterator[tuple[MovePolicy, OpponentBelief]]:
         """Ever more of their reply, and their belief when they made it. The most useful work comes first."""
         policy, after, turns = self.moves, played(before.boards, taken), self.solver.turns
-        tuning, likeliest = turns.tuning, Mirror()
+        tuning, likeliest = turns.tuning, OpponentBelief()
         likely = max(int((before.weights >= tuning.least_solved_weight).sum()), 1)
         for place in range(min(likely, self.most_boards)):
             ours, theirs = self.solver.solved(before.boards[place], deadline), None
-            board, mirror = after[place : place + 1], ours.mirror_after(taken, tuning.opponent_belief_size)
+            board, belief = after[place : place + 1], ours.belief_after(taken, tuning.opponent_belief_size)
             if not place:
-                yield policy, (likeliest := mirror)
+                yield policy, (likeliest := belief)
             if self.defence:
                 order = np.roll(np.arange(len(after)), -place)
                 theirs = turns.solve(after.take(order), before.weights[order], turns.types.priors, deadline)
-            yield (policy := with_hints(policy, board, mirror, tuning.believed_boards, theirs)), likeliest
+            yield (policy := with_hints(policy, board, belief, tuning.believed_boards, theirs)), likeliest
             if depth := tuning.deep_feature_depth:
                 yield (policy := with_insight(policy, board, ours, taken, depth, deadline)), likeliest
 
@@ -67,9 +69,9 @@ class PlanningOpponent(NamedTuple):
             theirs = turns.solve(ours.boards, ours.weights, turns.types.priors, deadline)
         except OutOfTimeError:
             return None
-        return with_hints(self.moves, ours.boards[:1], Mirror(), 0, theirs)
+        return with_hints(self.moves, ours.boards[:1], OpponentBelief(), 0, theirs)
 
     def _observe(self, solver: Solver, before: Candidates, taken: Move) -> "PlanningOpponent":
-        likely = heaviest(before, 1 + solver.turns.tuning.own_belief_size)
+        likely = most_likely(before, 1 + solver.turns.tuning.own_belief_size)
         kept = select(likely, np.argsort(-likely.weights, kind="stable"))
         return self._replace(moves=self.moves.following(before), solver=solver, last_turn=(kept, taken))

@@ -8,7 +8,7 @@ from opponent_models.fitted import Fitted
 from opponent_models.insight_traits import Insight
 from opponent_models.move_policy import MovePolicy
 from opponent_models.planning.answer_table import OutOfTimeError
-from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.opponent_belief import OpponentBelief
 from opponent_models.planning.solved_turn import SolvedTurn
 from opponent_models.style import HINT
 from tree_builder.belief.observations import played
@@ -27,9 +27,9 @@ def _taken_moves(board: Board, requests: np.ndarray) -> np.ndarray:
     return taken
 
 
-def _surplus(prior: Fitted, mirror: Mirror, size: int) -> np.ndarray | float:
+def _surplus(prior: Fitted, belief: OpponentBelief, size: int) -> np.ndarray | float:
     """By true move: its chance on `size` false boards that they believe in, beyond its chance on the true one."""
-    boards, weights = mirror.likeliest(size)
+    boards, weights = belief.likeliest(size)
     if len(boards) < 2:
         return 0.0
     choices = list_choices(boards)
@@ -40,12 +40,12 @@ def _surplus(prior: Fitted, mirror: Mirror, size: int) -> np.ndarray | float:
 
 
 def with_hints(
-    policy: MovePolicy, board: np.ndarray, mirror: Mirror, size: int, theirs: SolvedTurn | None
+    policy: MovePolicy, board: np.ndarray, belief: OpponentBelief, size: int, theirs: SolvedTurn | None
 ) -> MovePolicy:
-    """`mirror` is what they believe on that board once they have sensed, and `theirs` holds our answers to them."""
+    """`belief` is what they believe on that board once they have sensed, and `theirs` holds our answers to them."""
     moves = list_choices(board).moves
     hints = np.zeros(len(moves), HINT)
-    hints["surplus"], hints["hoped"] = _surplus(policy.prior, mirror, size), theirs.hoped if theirs else 0
+    hints["surplus"], hints["hoped"] = _surplus(policy.prior, belief, size), theirs.hoped if theirs else 0
     return policy.hinted(board, moves, hints)
 
 

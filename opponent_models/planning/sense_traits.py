@@ -11,9 +11,9 @@ from opponent_models.tuning import ModelTuning
 from tree_builder.kernels import int64, kernel
 from tree_builder.rules.bitboards import EMPTY, bit, count, steps
 from tree_builder.rules.board import KING, king_square
+from tree_builder.rules.last_moves import CAPTURED, last_move_kind
 from tree_builder.rules.moves import to_square
 from tree_builder.rules.senses import INNER_SQUARES, WINDOWS
-from tree_builder.rules.trails import CAPTURED, trail_kind
 
 SENSES = len(INNER_SQUARES)
 # Of each merit there are two traits at each level: how far the sense falls short of the best, and whether it is
@@ -48,8 +48,8 @@ def describe_by_place(boards: np.ndarray, weights: np.ndarray) -> np.ndarray:
     us, them, uncertain = int64(first.turn), 1 - first.turn, EMPTY
     for board in boards:
         uncertain |= board.colors[them] ^ first.colors[them]
-    trail, early = int64(first.trails[them]), pieces_at_home(first) >= PIECES_AT_HOME_EARLY
-    captured = bit(to_square(trail)) if trail_kind(trail) == CAPTURED else EMPTY
+    last_move, early = int64(first.last_moves[them]), pieces_at_home(first) >= PIECES_AT_HOME_EARLY
+    captured = bit(to_square(last_move)) if last_move_kind(last_move) == CAPTURED else EMPTY
     for place in range(SENSES):
         square, own = int64(INNER_SQUARES[place]), traits[place]
         window, rank, file = WINDOWS[square], square // 8 if us else 7 - square // 8, square % 8

@@ -12,7 +12,7 @@ import numpy as np
 
 from opponent_models.fitted import Fitted
 from opponent_models.planning.answer_table import AnswerTable, Plan
-from opponent_models.planning.mirror import Mirror, reflect
+from opponent_models.planning.opponent_belief import OpponentBelief, after_their_sense
 from opponent_models.planning.sense_traits import SENSES, describe_by_place, planners_looks
 from opponent_models.player_types import Types
 from opponent_models.style import shortfalls
@@ -54,10 +54,14 @@ class SolvedTurn(NamedTuple):
     def row_of(self, move: Move) -> int:
         return int(np.argmax(self.moves == move))
 
-    def mirror_after(self, move: Move, size: int) -> Mirror:
+    def belief_after(self, move: Move, size: int) -> OpponentBelief:
         """What the answerer believes of the mover's pieces once it has sensed, with so many false placements."""
         answer = self.answers.get(row := self.row_of(move))
-        return reflect(answer.boards, answer.weights, answer.truth, self.looks[row], size) if answer else Mirror()
+        return (
+            after_their_sense(answer.boards, answer.weights, answer.truth, self.looks[row], size)
+            if answer
+            else OpponentBelief()
+        )
 
 
 class Notice(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from opponent_models.planning.answer_table import OutOfTimeError
-from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.opponent_belief import OpponentBelief
 from opponent_models.planning.solved_turn import SolvedTurn, TurnSolver
 from tree_builder.deadline import Deadline
 from tree_builder.opponent import Outlook
@@ -12,15 +12,15 @@ TURNS_KEPT = 192
 
 
 class Solver:
-    """For an opponent that believes `mirror` of our pieces, and is of each type with its chance in `shares`."""
+    """For an opponent that believes `belief` of our pieces, and is of each type with its chance in `shares`."""
 
-    def __init__(self, turns: TurnSolver, mirror: Mirror, shares: np.ndarray) -> None:
-        self.turns, self.mirror, self.shares = turns, mirror, shares
+    def __init__(self, turns: TurnSolver, belief: OpponentBelief, shares: np.ndarray) -> None:
+        self.turns, self.belief, self.shares = turns, belief, shares
         self._kept: dict[bytes, SolvedTurn] = {}
 
     def solved(self, board: np.void, deadline: Deadline) -> SolvedTurn:
         """Our moves on that board. May raise OutOfTimeError."""
-        boards, weights = self.mirror.beside(board)
+        boards, weights = self.belief.beside(board)
         key = boards.tobytes() + weights.tobytes()
         kept = self._kept.pop(key, None)
         if not kept and deadline.passed():

@@ -73,20 +73,19 @@ def test_it_wins_in_other_ways_of_spending_rollouts(changes):
     assert play(player, Script(""))[:2] == (chess.WHITE, WinReason.KING_CAPTURE)
 
 
-def test_openings_differ_from_game_to_game_and_the_whim_then_fades(monkeypatch):
+def test_openings_differ_from_game_to_game_and_the_noise_then_fades(monkeypatch):
     def opening(seed):
         history = play(Barreleye(quick_settings(seed=seed)), Script(""), full_turn_limit=3)[2]
         return tuple(move for _, move in actions_of(history, chess.WHITE))
 
-    whims, build = [], TurnTree.__init__
+    noises, build = [], TurnTree.__init__
     monkeypatch.setattr(
         TurnTree,
         "__init__",
-        lambda *given: whims.append(given[2].whim / given[2].sense_whim if given[2].whim else 0) or build(*given),
+        lambda *given: noises.append(given[2].move_noise / given[2].sense_noise) or build(*given),
     )
     assert len(set(map(opening, range(6)))) >= 3
-    whims = list(filter(None, whims))  # the opponent's trees have none
-    assert whims[-3] > whims[-2] > whims[-1] > 0
+    assert noises[-3] > noises[-2] > noises[-1] > 0
 
 
 def test_it_looks_for_a_check_and_answers_it():

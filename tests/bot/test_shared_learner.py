@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from bot.budget import Budget
-from bot.learners.shared.estimates import Ladder
+from bot.learners.shared.estimates import DepthSchedule
 from bot.learners.shared.even import EvenLearner
 from bot.learners.shared.learner import SharedLearner
-from bot.learners.shared.lifts import RowRollouts
+from bot.learners.shared.reply_losses import RowSolver
 from bot.learners.shared.tuning import LEARNER_TUNING
 from tree_builder.deadline import Deadline
 from tree_builder.mdp.table import EXACT, SharedTree
@@ -62,9 +62,9 @@ class Problem:
         self.rolled += cells.tolist()
         return self.truth[cells]
 
-    def learner(self, rungs=1, tolerance=1e-5, kind=SharedLearner, rows=None):
-        ladder = Ladder(WIDTH / 2.0 ** np.arange(rungs), 3.0 ** np.arange(rungs))
-        return kind(self.shared, self.roll_out, ladder, tolerance, rows)
+    def learner(self, steps=1, tolerance=1e-5, kind=SharedLearner, rows=None):
+        schedule = DepthSchedule(WIDTH / 2.0 ** np.arange(steps), 3.0 ** np.arange(steps))
+        return kind(self.shared, self.roll_out, schedule, tolerance, rows)
 
     def policies(self):
         """Every policy, as its known reward and the weight with which it ends in each cell."""
@@ -81,7 +81,7 @@ class Problem:
 @pytest.mark.parametrize("seed", range(25))
 def test_one_pass_finds_the_best_policy_and_the_highest_bound(seed):
     problem = Problem(seed)
-    learner = problem.learner(rungs=2)
+    learner = problem.learner(steps=2)
     learned(learner, Budget(seed))
     leader, _, advantage, _ = learner.contest()
     value, lower, upper, _ = learner.estimates
@@ -107,7 +107,7 @@ def test_it_stops_by_itself_at_an_optimal_policy(seed):
 def test_an_obvious_choice_costs_no_rollout():
     values = np.tile([0.5, 1.0, 0.4], ROWS)
     problem = Problem(0, first_values=values, truth=values)
-    problem.shared.table.cells["rung"][1::COLUMNS] = EXACT
+    problem.shared.table.cells["step"][1::COLUMNS] = EXACT
     leader, stop, spent = learned(problem.learner(), Budget())
     assert (stop, spent) == ("settled", 0)
     assert leader.usage[1::COLUMNS].sum() == pytest.approx(1)
@@ -116,20 +116,20 @@ def test_an_obvious_choice_costs_no_rollout():
 @pytest.mark.parametrize(("rollouts", "column"), [(LEARNER_TUNING.long_budget, 1), (2 * LEARNER_TUNING.long_budget, 0)])
 def test_only_a_long_budget_finds_what_the_widths_rule_out(rollouts, column):
     problem = Problem(0, first_values=np.tile([0.3, 0.7, 0.2], ROWS), truth=np.tile([0.8, 0.7, 0.2], ROWS))
-    learner = SharedLearner(problem.shared, problem.roll_out, Ladder(np.array([0.1]), np.ones(1)), 1e-5)
+    learner = SharedLearner(problem.shared, problem.roll_out, DepthSchedule(np.array([0.1]), np.ones(1)), 1e-5)
     leader, stop, _ = learned(learner, Budget(rollouts))
     assert stop == "settled"
     assert leader.usage[column::COLUMNS].sum() == pytest.approx(1)
 
 
-def test_a_rung_dearer_than_the_budget_waits_for_a_longer_one():
+def test_a_step_dearer_than_the_budget_waits_for_a_longer_one():
     problem = Problem(0)
-    ladder = Ladder(np.full(2, WIDTH), np.array([1.0, 2 * LEARNER_TUNING.long_budget]))
-    learner = SharedLearner(problem.shared, problem.roll_out, ladder, 1e-5)
+    schedule = DepthSchedule(np.full(2, WIDTH), np.array([1.0, 2 * LEARNER_TUNING.long_budget]))
+    learner = SharedLearner(problem.shared, problem.roll_out, schedule, 1e-5)
     assert learned(learner, Budget(LEARNER_TUNING.long_budget)).stop == "settled"
-    assert problem.shared.table.cells["rung"].max() == 1
+    assert problem.shared.table.cells["step"].max() == 1
     learned(learner, Budget(3 * LEARNER_TUNING.long_budget))
-    assert problem.shared.table.cells["rung"].max() == 2
+    assert problem.shared.table.cells["step"].max() == 2
 
 
 def test_a_rollout_moves_the_other_cells_of_its_group():
@@ -143,7 +143,7 @@ def test_a_rollout_moves_the_other_cells_of_its_group():
 
 def test_it_keeps_to_its_budget():
     problem = Problem(3)
-    outcome = learned(problem.learner(rungs=3), Budget(20))
+    outcome = learned(problem.learner(steps=3), Budget(20))
     assert outcome.stop == "rollouts"
     assert 10 < outcome.spent <= 20
     late = Problem(3)
@@ -161,33 +161,33 @@ def test_options_come_best_first_within_their_bounds():
     assert 0 < options[0].rollouts <= 5
 
 
-def test_the_even_spread_takes_whole_rows_from_the_heaviest_down_a_rung_at_a_time():
+def test_the_even_spread_takes_whole_rows_from_the_likeliest_down_a_step_at_a_time():
     problem = Problem(5)
-    assert learned(problem.learner(rungs=2, kind=EvenLearner), Budget()).stop == "settled"
+    assert learned(problem.learner(steps=2, kind=EvenLearner), Budget()).stop == "settled"
     by_weight = [row * COLUMNS + column for row in np.argsort(-problem.weights) for column in range(COLUMNS)]
     assert problem.rolled == by_weight * 2
 
 
-def lifting(lifts, asked, cost=5.0):
-    return RowRollouts(lambda row, _: asked.append(row) or lifts[row], cost, share=0.5)
+def solving(losses, asked, cost=5.0):
+    return RowSolver(lambda row, _: asked.append(row) or losses[row], cost, share=0.5)
 
 
 @pytest.mark.parametrize("kind", [SharedLearner, EvenLearner])
 @pytest.mark.parametrize("seed", range(5))
-def test_with_lifts_it_finds_the_best_policy_of_the_lifted_values(seed, kind):
-    problem, lifts, asked = Problem(seed), np.random.default_rng(seed).uniform(0, 0.15, (ROWS, COLUMNS)), []
-    learner = problem.learner(kind=kind, rows=lifting(lifts, asked))
+def test_with_reply_losses_it_finds_the_best_policy_that_counts_on_them(seed, kind):
+    problem, losses, asked = Problem(seed), np.random.default_rng(seed).uniform(0, 0.15, (ROWS, COLUMNS)), []
+    learner = problem.learner(kind=kind, rows=solving(losses, asked))
     leader = learned(learner, Budget()).leader
-    lifted = (problem.truth + (1 - problem.truth) * lifts.ravel()).astype(np.float32)
-    got = leader.usage @ lifted + problem.fees[leader.values.policy[ROOT]]
-    assert got == pytest.approx(learner._policies.best(lifted).value, abs=0.005)
+    gained = (problem.truth + (1 - problem.truth) * losses.ravel()).astype(np.float32)
+    got = leader.usage @ gained + problem.fees[leader.values.policy[ROOT]]
+    assert got == pytest.approx(learner._policies.best(gained).value, abs=0.005)
     assert len(asked) == len(set(asked)) > 0
 
 
-def test_a_row_that_was_not_rolled_out_borrows_its_lifts_and_the_share_of_the_budget_holds():
+def test_a_row_that_was_not_solved_borrows_its_losses_and_the_share_of_the_budget_holds():
     even, asked = np.full(ROWS * COLUMNS, 0.5), []
     problem = Problem(0, first_values=even, truth=even)
-    learner = problem.learner(rows=lifting(np.tile([0.0, 0.2, 0.0], (ROWS, 1)), asked))
+    learner = problem.learner(rows=solving(np.tile([0.0, 0.2, 0.0], (ROWS, 1)), asked))
     outcome = learned(learner, Budget(9))
     assert len(asked) == 1
     assert outcome.spent == 9
@@ -197,5 +197,5 @@ def test_a_row_that_was_not_rolled_out_borrows_its_lifts_and_the_share_of_the_bu
 
 def test_a_budget_too_small_for_a_row_goes_to_the_cells():
     problem, asked = Problem(0), []
-    assert learned(problem.learner(rows=lifting(np.zeros((ROWS, COLUMNS)), asked)), Budget(4)).spent == 4
+    assert learned(problem.learner(rows=solving(np.zeros((ROWS, COLUMNS)), asked)), Budget(4)).spent == 4
     assert not asked

@@ -8,7 +8,7 @@ from bot.settings import Settings
 from opponent_models.catalogue import load_opponent, turn_solver
 from opponent_models.model_file import shipped_fit
 from opponent_models.planning.answer_table import AnswerTable
-from opponent_models.planning.mirror import Mirror
+from opponent_models.planning.opponent_belief import OpponentBelief
 from opponent_models.style import NAIVE, WARY
 from opponent_models.tuning import ModelTuning
 from tests.support import candidates_of, of_types, quick_settings
@@ -58,11 +58,11 @@ def first_forecast(defence=False, **tuning):
     return load_opponent("mixture", EVALUATOR, 55.0, defence, tuning=ModelTuning(**tuning)).foresee(NEVER)
 
 
-def mirror_after(opponent, deadline):
+def belief_after(opponent, deadline):
     return (
         opponent.foresee(deadline)
         .observe(candidates_of([chess.STARTING_FEN], types=len(TYPES.priors)), 0)
-        .solver.mirror
+        .solver.belief
     )
 
 
@@ -104,10 +104,10 @@ def test_a_capture_is_always_noticed():
     assert found[code("e1d1")][1] > 0
 
 
-def test_the_mirror_keeps_what_their_sense_cannot_rule_out_and_a_capture_narrows_it():
-    mirror = mirror_after(play(first_forecast(), chess.Board(), "a2a3"), NEVER)
+def test_their_belief_keeps_what_their_sense_cannot_rule_out_and_a_capture_narrows_it():
+    belief = belief_after(play(first_forecast(), chess.Board(), "a2a3"), NEVER)
     truth = after(chess.STARTING_FEN, "a2a3", "g8f6")
-    boards, weights = mirror.beside(pack_boards([truth])[0])
+    boards, weights = belief.beside(pack_boards([truth])[0])
     believed = [unpack_board(board) for board in boards]
     assert believed[0].board_fen() == truth.board_fen()
     assert len({board.board_fen() for board in believed}) == len(believed) > 5
@@ -115,31 +115,31 @@ def test_the_mirror_keeps_what_their_sense_cannot_rule_out_and_a_capture_narrows
     assert weights.sum() == pytest.approx(1)
 
     truth.remove_piece_at(chess.B1)
-    narrowed = [unpack_board(board) for board in mirror.beside(pack_boards([truth])[0])[0]]
+    narrowed = [unpack_board(board) for board in belief.beside(pack_boards([truth])[0])[0]]
     assert len(narrowed) == sum(board.piece_at(chess.B1) is not None for board in believed) < len(believed)
     assert not any(board.piece_at(chess.B1) for board in narrowed)
 
 
-def test_a_mirror_says_nothing_of_a_board_with_other_pieces_of_ours():
-    mirror = Mirror(pack_boards([after(chess.STARTING_FEN, move) for move in ("e2e4", "d2d4")]), np.ones(2))
-    assert len(mirror.beside(pack_boards([after(chess.STARTING_FEN, "e2e4", "a7a6")])[0])[0]) == 2
-    assert len(mirror.beside(pack_boards([after(chess.STARTING_FEN, "c2c4", "a7a6")])[0])[0]) == 1
+def test_their_belief_says_nothing_of_a_board_with_other_pieces_of_ours():
+    belief = OpponentBelief(pack_boards([after(chess.STARTING_FEN, move) for move in ("e2e4", "d2d4")]), np.ones(2))
+    assert len(belief.beside(pack_boards([after(chess.STARTING_FEN, "e2e4", "a7a6")])[0])[0]) == 2
+    assert len(belief.beside(pack_boards([after(chess.STARTING_FEN, "c2c4", "a7a6")])[0])[0]) == 1
 
 
 def test_a_lost_rook_takes_its_castling_right_from_every_placement():
     start = "4k3/8/8/8/8/8/P7/R3K2R w KQ -"
-    mirror = Mirror(pack_boards([after(start, "a2a3"), after(start, "a2a4")]), np.ones(2))
-    boards, _ = mirror.beside(pack_boards([chess.Board("4k3/8/8/8/8/P7/8/R3K3 w Q -")])[0])
+    belief = OpponentBelief(pack_boards([after(start, "a2a3"), after(start, "a2a4")]), np.ones(2))
+    boards, _ = belief.beside(pack_boards([chess.Board("4k3/8/8/8/8/P7/8/R3K3 w Q -")])[0])
     assert [unpack_board(board).castling_xfen() for board in boards] == ["Q", "Q"]
 
 
-def test_without_time_the_mirror_gives_way():
+def test_without_time_their_belief_gives_way():
     forecast, late = first_forecast(defence=True), Deadline(lambda: 0.0)
     assert forecast.outlook(pack_boards([chess.Board()])[0], late) is None
     nodes = int(EVALUATOR.searchers["nodes"][0])
-    mirror = mirror_after(play(forecast, chess.Board(), "a2a3"), late)
+    belief = belief_after(play(forecast, chess.Board(), "a2a3"), late)
     assert EVALUATOR.searchers["nodes"][0] == nodes
-    assert len(mirror.beside(pack_boards([after(chess.STARTING_FEN, "a2a3", "g8f6")])[0])[0]) == 1
+    assert len(belief.beside(pack_boards([after(chess.STARTING_FEN, "a2a3", "g8f6")])[0])[0]) == 1
 
 
 def test_a_wary_player_loses_less_to_the_move_that_a_naive_one_misses():

@@ -13,10 +13,10 @@ from tree_builder.belief.tuning import BeliefTuning
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.rules.bitboards import NO_SQUARE
 from tree_builder.rules.convert import pack_boards, pack_square, unpack_board
+from tree_builder.rules.last_moves import without_last_moves
 from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.moves import play_each
 from tree_builder.rules.senses import NOTHING_SEEN, to_sighting
-from tree_builder.rules.trails import without_trails
 
 ROOMY = Limits(boards=400_000, modelled=100)
 
@@ -30,7 +30,7 @@ def new_belief(color, limits=ROOMY, fen=chess.STARTING_FEN):
 
 
 def weights_by_board(candidates):
-    return dict(zip(map(np.void.tobytes, without_trails(candidates.boards)), candidates.weights, strict=True))
+    return dict(zip(map(np.void.tobytes, without_last_moves(candidates.boards)), candidates.weights, strict=True))
 
 
 def holds(belief, board):
@@ -56,7 +56,7 @@ def test_expansion_gives_the_same_boards_as_python_chess():
     children, complete = expand(parents, NO_SQUARE, NOTHING_SEEN, uniform(), ROOMY, NEVER)
     expected = pack_boards(plain_expansion([unpack_board(board) for board in parents.boards]))
     assert complete
-    assert sorted(map(np.void.tobytes, without_trails(children.boards))) == sorted(map(np.void.tobytes, expected))
+    assert sorted(map(np.void.tobytes, without_last_moves(children.boards))) == sorted(map(np.void.tobytes, expected))
 
 
 @pytest.mark.parametrize("square", [chess.F1, chess.F2, chess.G2, chess.D4, chess.C3])
@@ -86,11 +86,11 @@ def test_the_pool_grows_for_boards_with_very_many_moves():
     children, complete = expand(parents, NO_SQUARE, NOTHING_SEEN, uniform(), ROOMY, NEVER)
     assert complete
     assert set(weights_by_board(children)) == {
-        board.tobytes() for board in without_trails(boards) if board["colors"][0]
+        board.tobytes() for board in without_last_moves(boards) if board["colors"][0]
     }
 
 
-def test_the_size_cap_drops_the_lightest_boards():
+def test_the_size_cap_drops_the_least_likely_boards():
     parents = unseen_boards(300)
     parents = parents._replace(weights=0.9 ** np.arange(300.0)[::-1])
     everything = weights_by_board(expand(parents, NO_SQUARE, NOTHING_SEEN, uniform(), ROOMY, NEVER).candidates)
@@ -101,13 +101,13 @@ def test_the_size_cap_drops_the_lightest_boards():
     assert kept > 0.95 * sum(sorted(everything.values())[-200:])
 
 
-def test_a_passed_deadline_keeps_the_children_of_the_heaviest_boards():
+def test_a_passed_deadline_keeps_the_children_of_the_likeliest_boards():
     parents = unseen_boards(300)._replace(weights=np.arange(1.0, 301))
     children, complete = expand(parents, NO_SQUARE, NOTHING_SEEN, uniform(), ROOMY, Deadline(lambda: 0))
-    heaviest = without_trails(parents.boards[[-1]])
-    heaviest["turn"] = chess.BLACK
+    likeliest = without_last_moves(parents.boards[[-1]])
+    likeliest["turn"] = chess.BLACK
     assert not complete
-    assert heaviest[0].tobytes() in weights_by_board(children)
+    assert likeliest[0].tobytes() in weights_by_board(children)
     assert len(children.boards) < 1000
 
 
@@ -118,7 +118,7 @@ def test_a_complete_belief_holds_the_true_board(seed, color):
     belief = new_belief(color)
     for truth, _ in follow(history, color, belief):
         assert belief.complete
-        assert (without_trails(belief.candidates.boards) == pack_boards([truth])).sum() == 1
+        assert (without_last_moves(belief.candidates.boards) == pack_boards([truth])).sum() == 1
         assert belief.candidates.weights.sum() == pytest.approx(1)
 
 
@@ -130,7 +130,7 @@ def test_it_starts_from_the_given_board_and_follows_en_passant():
     belief.moved(to_move_result(board.push_uci("a2a4"), board.peek(), None))
     board.push_uci("b4a3")
     belief.opponent_moved(chess.A4, uniform())
-    assert without_trails(belief.candidates.boards) == pack_boards([board])
+    assert without_last_moves(belief.candidates.boards) == pack_boards([board])
 
 
 def test_boards_dropped_before_the_sense_come_back_if_they_fit_it():

@@ -8,10 +8,10 @@ from reconchess.utilities import add_pawn_queen_promotion, move_actions, revise_
 
 from tree_builder.rules.board import board_key, in_check, same_board
 from tree_builder.rules.convert import pack_boards, pack_line, pack_move, pack_square, unpack_board, unpack_move
+from tree_builder.rules.last_moves import CAPTURED, PASSED, QUIET, UNKNOWN, last_move_kind, without_last_moves
 from tree_builder.rules.move_lists import list_choices, requested_moves
 from tree_builder.rules.moves import capture_square, from_square, play, taken_move, to_square
 from tree_builder.rules.senses import INNER_SQUARES, agree_with, sense_label, to_sighting
-from tree_builder.rules.trails import CAPTURED, PASSED, QUIET, UNKNOWN, trail_kind, without_trails
 
 
 def game_from(fen):
@@ -30,7 +30,7 @@ def play_on_both(game, boards, request):
     _, expected_move, expected_square = game.move(request)
     game.end_turn()
     assert (unpack_move(taken), captured) == (expected_move, pack_square(expected_square))
-    assert without_trails(boards) == pack_boards([game.board])
+    assert without_last_moves(boards) == pack_boards([game.board])
     return expected_move, expected_square
 
 
@@ -54,7 +54,7 @@ def test_random_games_match_the_arbiter(seed):
         assert [taken_move(boards[0], pack_move(request)) for request in requests] == taken
         assert sorted(list_choices(boards).moves) == sorted({0, *taken})
         assert in_check(boards[0], int(board.turn)) == board.is_check()
-        assert pack_boards([unpack_board(boards[0])]) == without_trails(boards)
+        assert pack_boards([unpack_board(boards[0])]) == without_last_moves(boards)
 
 
 def test_senses_tell_boards_apart_exactly_as_the_arbiter_does():
@@ -73,7 +73,7 @@ def test_senses_tell_boards_apart_exactly_as_the_arbiter_does():
 
 def test_keys_are_equal_exactly_when_boards_are():
     boards = np.concatenate([boards.copy() for seed in range(3) for _, boards in random_positions(seed)])
-    positions = {board.tobytes() for board in without_trails(boards)}
+    positions = {board.tobytes() for board in without_last_moves(boards)}
     assert len({board_key(board) for board in boards}) == len(positions) < len({board.tobytes() for board in boards})
     assert same_board(boards[0], boards[:1].copy()[0])
     assert not same_board(boards[0], boards[1])
@@ -81,9 +81,9 @@ def test_keys_are_equal_exactly_when_boards_are():
 
 def test_a_board_remembers_each_sides_last_move():
     moves = [chess.Move.from_uci(move) for move in ("e2e4", "d7d5", "e4d5", "0000")]
-    black, white = pack_line(chess.Board(), moves)["trails"].T.tolist()
-    assert list(map(trail_kind, white)) == [UNKNOWN, QUIET, QUIET, CAPTURED, CAPTURED]
-    assert list(map(trail_kind, black)) == [UNKNOWN, UNKNOWN, QUIET, QUIET, PASSED]
+    black, white = pack_line(chess.Board(), moves)["last_moves"].T.tolist()
+    assert list(map(last_move_kind, white)) == [UNKNOWN, QUIET, QUIET, CAPTURED, CAPTURED]
+    assert list(map(last_move_kind, black)) == [UNKNOWN, UNKNOWN, QUIET, QUIET, PASSED]
     assert (from_square(white[-1]), to_square(white[-1])) == (chess.E4, chess.D5)
 
 

@@ -21,7 +21,7 @@ EVALUATOR = Evaluator(load_network(), 600.0)
 
 
 def new_turn(per_bit=0.0):
-    return TurnTree(EVALUATOR, Preferences(per_bit, whim=0.0), np.random.default_rng(0))
+    return TurnTree(EVALUATOR, Preferences(per_bit, move_noise=0.0), np.random.default_rng(0))
 
 
 def actions(turn, state):
@@ -108,7 +108,7 @@ def test_a_rollout_expects_the_best_reply_and_gives_way_to_the_deadline():
     assert not len(Rollouts(turn, EVALUATOR, [5])(cell, Deadline(lambda: 0)))
 
 
-def test_a_draw_keeps_the_heavy_boards_and_is_unbiased():
+def test_a_draw_keeps_the_likely_boards_and_is_unbiased():
     weights, random = 0.7 ** np.arange(30.0), np.random.default_rng(0)
     totals = np.zeros(30)
     for _ in range(2000):

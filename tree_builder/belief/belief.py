@@ -7,7 +7,7 @@ from typing import NamedTuple
 import chess
 import numpy as np
 
-from tree_builder.belief.candidates import Candidates, heaviest, normalised
+from tree_builder.belief.candidates import Candidates, most_likely, normalised
 from tree_builder.belief.expansion import Expansion, Limits, expand
 from tree_builder.belief.hindsight import CHILDREN_PER_BOARD, retrace
 from tree_builder.belief.observations import MoveResult, Turn, after_sense, giving, played
@@ -25,7 +25,7 @@ BOARDS_PER_SECOND = 3_000_000
 
 
 class Memory(NamedTuple):
-    before: Candidates  # the heaviest boards before the opponent's move
+    before: Candidates  # the likeliest boards before the opponent's move
     complete: bool  # they are all the boards that were possible
     turn: Turn
 
@@ -60,7 +60,7 @@ class Belief:
         if parents.boards[0]["turn"] == self._color:
             return
         complete = self.complete and len(parents.boards) <= BOARDS_REMEMBERED
-        self._memories.append(Memory(heaviest(parents, BOARDS_REMEMBERED), complete, self._turn))
+        self._memories.append(Memory(most_likely(parents, BOARDS_REMEMBERED), complete, self._turn))
 
         expansion = self._expand(parents, capture_square, NOTHING_SEEN, deadline)
         self._cut_short = None if expansion.complete else Expansion(parents, self.complete)
@@ -112,7 +112,7 @@ class Belief:
         self.complete = False
         retraced = self._retrace(deadline.share(self.tuning.retrace_time_share))
         found = retraced or repaired(before, repair, self._random, deadline)
-        self.candidates = normalised(heaviest(found, self._limits.boards))
+        self.candidates = normalised(most_likely(found, self._limits.boards))
 
     def _retrace(self, deadline: Deadline) -> Candidates | None:
         """Starts from the last turn known to hold the true board, or else from the oldest that is remembered."""

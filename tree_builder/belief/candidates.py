@@ -38,7 +38,7 @@ def top_indices(weights: np.ndarray, limit: int) -> np.ndarray:
     return np.sort(np.argpartition(weights, -limit)[-limit:])
 
 
-def heaviest(candidates: Candidates, limit: int) -> Candidates:
+def most_likely(candidates: Candidates, limit: int) -> Candidates:
     if len(candidates.weights) <= limit:
         return candidates
     return select(candidates, top_indices(candidates.weights, limit))

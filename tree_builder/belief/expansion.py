@@ -12,7 +12,7 @@ from tree_builder.belief.pool import (
     first_slot,
     is_full,
     new_pool,
-    prefetch_twin,
+    prefetch_duplicate,
     with_room,
 )
 from tree_builder.belief.tuning import BELIEF_TUNING, BeliefTuning
@@ -33,7 +33,7 @@ ANY_NOTICE = -2
 
 class Limits(NamedTuple):
     boards: int  # in the result
-    modelled: int  # of the heaviest boards, how many the opponent model is asked about
+    modelled: int  # of the likeliest boards, how many the opponent model is asked about
     tuning: BeliefTuning = BELIEF_TUNING
 
 
@@ -104,7 +104,7 @@ def _add_children(
                 children += 1
 
         for number in range(children):
-            prefetch_twin(pool, keys[number])
+            prefetch_duplicate(pool, keys[number])
         for number in range(children):
             place = find_or_add(pool, end + number, keys[number])
             held.weights[place] += weight * chances[number]
@@ -129,7 +129,7 @@ def expand(
 ) -> Expansion:
     """Plays every opponent move that fits the capture square and the sighting, and merges equal boards.
 
-    Parents are taken heaviest first, so whatever the limits or the deadline cut off is the lightest.
+    Parents are taken likeliest first, so whatever the limits or the deadline cut off is the least likely.
     """
     order = np.flatnonzero(_may_explain(parents.boards, captured, sighting))
     order = order[np.argsort(-parents.weights[order])]

@@ -1,4 +1,4 @@
-"""Collects boards, merging duplicates and dropping the lightest when it is full."""
+"""Collects boards, merging duplicates and dropping the least likely when it is full."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ HEADROOM = 1.5
 TALLY = np.dtype(
     [
         ("length", np.int64),
-        ("floor", np.float64),  # the weight of the lightest board kept when others were dropped; 0 until then
+        ("floor", np.float64),  # the weight of the least likely board kept when others were dropped; 0 until then
     ]
 )
 # A slot is 0, or the upper half of a board's key above the board's place in the pool plus 1.
@@ -58,7 +58,7 @@ def _entry(key: Mask, place: int) -> Mask:
 
 
 @inline
-def prefetch_twin(pool: Pool, key: Mask) -> None:
+def prefetch_duplicate(pool: Pool, key: Mask) -> None:
     """Starts loading the board that seems to have this key already, if there is one."""
     slot = first_slot(pool, key)
     while pool.slots[slot] and (pool.slots[slot] ^ key) & ~_PLACE:
@@ -131,7 +131,7 @@ def _trim(pool: Pool, limit: int) -> None:
 
 
 def with_room(pool: Pool, limit: int) -> Pool:
-    """A full pool, grown; or, at its largest, cut to its `limit` heaviest boards."""
+    """A full pool, grown; or, at its largest, cut to its `limit` likeliest boards."""
     length = int(pool.tally[0]["length"])
     if length > int(HEADROOM * limit):
         _trim(pool, limit)
@@ -146,7 +146,7 @@ def with_room(pool: Pool, limit: int) -> Pool:
 
 
 def contents(pool: Pool, limit: int) -> Candidates:
-    """The `limit` heaviest boards. They share the pool's memory, so it can take no more."""
+    """The `limit` likeliest boards. They share the pool's memory, so it can take no more."""
     _trim(pool, limit)
     boards, weights, types = (array[: pool.tally[0]["length"]] for array in pool.held)
     types /= weights[:, np.newaxis]

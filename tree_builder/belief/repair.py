@@ -5,7 +5,7 @@ from collections.abc import Callable
 import chess
 import numpy as np
 
-from tree_builder.belief.candidates import Candidates, heaviest
+from tree_builder.belief.candidates import Candidates, most_likely
 from tree_builder.belief.observations import MoveResult
 from tree_builder.deadline import Deadline
 from tree_builder.rules.bitboards import NO_SQUARE, Square
@@ -108,8 +108,8 @@ def force_move(sighting: Sighting, result: MoveResult, board: chess.Board, rando
 
 
 def repaired(before: Candidates, repair: Repair, random: np.random.Generator, deadline: Deadline) -> Candidates:
-    """Equally weighted boards: the heaviest of `before`, each repaired once or, if they are few, several times."""
-    best = heaviest(before, MOST_REPAIRS)
+    """Equally weighted boards: the likeliest of `before`, each repaired once or, if they are few, several times."""
+    best = most_likely(before, MOST_REPAIRS)
     sources = np.resize(np.argsort(-best.weights), MOST_REPAIRS)
     found: dict[bytes, int] = {}
     for attempt, source in enumerate(sources.tolist()):

@@ -96,9 +96,9 @@ def action_gaps(solved: Solved, tree: Tree) -> np.ndarray:
 
     Summed over the actions played, this has the expectation of the regret, without the noise of the payoffs.
     """
-    twins = np.zeros(action_count(tree), np.int64)
+    counterparts = np.zeros(action_count(tree), np.int64)
     for state in range(ROOT + 1, state_count(tree)):
         label, parent, first, count = tree.states[["label", "parent", "first_action", "action_count"]][state].item()
-        twin = find_child(solved.tree, int(twins[parent]), label)
-        twins[first : first + count] = solved.tree.states["first_action"][twin] + np.arange(count)
-    return solved.values.of_state[solved.tree.actions["state"][twins]] - solved.values.of_action[twins]
+        counterpart = find_child(solved.tree, int(counterparts[parent]), label)
+        counterparts[first : first + count] = solved.tree.states["first_action"][counterpart] + np.arange(count)
+    return solved.values.of_state[solved.tree.actions["state"][counterparts]] - solved.values.of_action[counterparts]

@@ -42,6 +42,6 @@ def census(shared: SharedTree, root: int) -> Census:
     """Policies that differ only in states which they never reach count as one."""
     shares = np.zeros(shared.table.used[0]["cells"])
     log_count = _count(shared.tree, shared.table, subtree(shared.tree, root), shares)
-    rollouts = shared.table.cells["rung"][: len(shares)] % EXACT * (shares > 0)
+    rollouts = shared.table.cells["step"][: len(shares)] % EXACT * (shares > 0)
     informed = float(np.average(np.minimum(shares, 1), weights=rollouts)) if rollouts.any() else None
     return Census(float(log_count / np.log(10)), informed)

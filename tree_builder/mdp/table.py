@@ -14,11 +14,11 @@ from tree_builder.mdp.tree import Tree, grown, new_tree, reserve
 
 CELL = np.dtype(
     [
-        ("value", np.float64),  # in [0, 1], from the highest rung reached
+        ("value", np.float64),  # in [0, 1], from the highest step reached
         ("source", np.int32),  # the cell that stands for this one: itself, or one in its row with the same outcome
         ("group", np.int32),  # cells whose values tend to be wrong in the same way
         ("row", np.int32),
-        ("rung", np.int32),  # rollouts so far, each deeper than the last; EXACT if none could change the value
+        ("step", np.int32),  # rollouts so far, each deeper than the last; EXACT if none could change the value
     ],
     align=True,
 )

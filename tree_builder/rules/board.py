@@ -32,7 +32,7 @@ BOARD = np.dtype(
         ("turn", np.int16),  # the colour to move
         ("en_passant", np.int8),  # the square to capture on, only if a pawn can; else NO_SQUARE
         ("castling", np.int8),  # a bit per right: see CASTLING_ROOKS
-        ("trails", np.int16, (2,)),  # each colour's last move: see trails.py
+        ("last_moves", np.int16, (2,)),  # each colour's last move: see last_moves.py
     ],
     align=True,
 )
@@ -117,7 +117,7 @@ def _rights(board: Board) -> Mask:
 
 @inline
 def board_key(board: Board) -> Mask:
-    """A 64-bit hash of everything on the board but its trails."""
+    """A 64-bit hash of everything on the board but its last moves."""
     pieces = board.pieces
     return (
         scramble(pieces[PAWN] ^ _SALT[0], pieces[KNIGHT] ^ _SALT[1])

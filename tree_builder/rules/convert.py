@@ -7,8 +7,8 @@ import numpy as np
 
 from tree_builder.rules.bitboards import NO_SQUARE
 from tree_builder.rules.board import BLACK, BOARD, CASTLING_ROOKS, WHITE, Board
+from tree_builder.rules.last_moves import UNKNOWN
 from tree_builder.rules.moves import MOVE, PASS, Move, play_line
-from tree_builder.rules.trails import UNKNOWN
 
 
 def _fields(board: chess.Board) -> tuple[object, ...]:
@@ -29,7 +29,7 @@ def pack_boards(boards: Iterable[chess.Board]) -> np.ndarray:
 
 
 def pack_line(start: chess.Board, moves: Iterable[chess.Move | None]) -> np.ndarray:
-    """The BOARD records of a game, with their trails: `start`, and the board after each taken move."""
+    """The BOARD records of a game, with their last moves: `start`, and the board after each taken move."""
     return play_line(pack_boards([start]), np.array([pack_move(move) for move in moves], MOVE))
 
 

@@ -25,7 +25,7 @@ from tree_builder.rules.board import (
     piece_at,
     toggle,
 )
-from tree_builder.rules.trails import PASSED, QUIET, make_trail
+from tree_builder.rules.last_moves import PASSED, QUIET, make_last_move
 
 Move: TypeAlias = int
 
@@ -138,7 +138,9 @@ def play(board: Board, move: Move) -> None:
     captured = capture_square(board, move)
     board.turn = them
     board.en_passant = NO_SQUARE
-    board.trails[us] = make_trail(PASSED if move == PASS else QUIET + (captured != NO_SQUARE), move % SQUARE_PAIRS)
+    board.last_moves[us] = make_last_move(
+        PASSED if move == PASS else QUIET + (captured != NO_SQUARE), move % SQUARE_PAIRS
+    )
     if move == PASS:
         return
 

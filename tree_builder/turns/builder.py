@@ -24,17 +24,17 @@ from tree_builder.turns.states import Edge, Members, add_move_state, add_sense_s
 from tree_builder.turns.sure_wins import plies_to_win
 
 NEW_ROOT = Edge(NO_NODE, 0, 1.0)
-Findings = dict[int, np.ndarray]
-"""By the key of a board, (2, columns): the score and the rung of each of its cells."""
+KnownScores = dict[int, np.ndarray]
+"""By the key of a board, (2, columns): the score and the step of each of its cells."""
 
 
 class Preferences(NamedTuple):
     """Known rewards, as fractions of a win, and what a value is worth against this opponent."""
 
     per_bit: float  # for what a sense tells, which pays beyond the horizon
-    whim: float  # the most by which a request is randomly disliked, so that near ties fall differently each game
+    move_noise: float  # the most by which a request is randomly disliked, so that near ties fall differently each game
     costs: Callable[[np.void, np.ndarray], np.ndarray] | None = None  # of a board's requests
-    sense_whim: float = 0.0  # the temperature of a softmax by which the sense is in effect drawn
+    sense_noise: float = 0.0  # the temperature of a softmax by which the sense is in effect drawn
     odds: float = 1.0  # of our winning an even position; every cell's odds are multiplied by it
     quiet_plies: QuietPlies | None = None  # without it, the draw is taken to be far off
     patience: int = QUIET_LIMIT // 2  # the quiet plies after which a lead starts to fade
@@ -53,7 +53,7 @@ class Columns(NamedTuple):
 class TurnTree(SharedTree):
     """Sense states and move states alternate. A sense's label is its square, and a move's is its column.
 
-    A board among the `findings` of an earlier tree is not searched again.
+    A board among the `known_scores` of an earlier tree is not searched again.
     """
 
     def __init__(
@@ -61,10 +61,10 @@ class TurnTree(SharedTree):
         evaluator: Evaluator,
         preferences: Preferences,
         random: np.random.Generator,
-        findings: Findings | None = None,
+        known_scores: KnownScores | None = None,
     ) -> None:
         super().__init__()
-        self._findings, self._scores = findings or {}, np.zeros(1, np.int64)  # the scores are by cell
+        self._known_scores, self._scores = known_scores or {}, np.zeros(1, np.int64)  # the scores are by cell
         self.boards = np.zeros(1, BOARD)  # by row
         self.requests = np.zeros(1, MOVE)  # by cell
         self.outcomes = np.zeros(1, OUTCOME)  # by cell
@@ -76,8 +76,8 @@ class TurnTree(SharedTree):
         """Adds a whole turn on boards that agree on our own pieces, and returns its root."""
         rows, rewards = self.rows_of(boards)
         state, bits = self._add_turn(NEW_ROOT, boards, Members(rows, weights), rewards)
-        first, whims = int(self.tree.states[state]["first_action"]), self.random.gumbel(size=len(bits))
-        liking = self._preferences.per_bit * bits + self._preferences.sense_whim * whims
+        first, noise = int(self.tree.states[state]["first_action"]), self.random.gumbel(size=len(bits))
+        liking = self._preferences.per_bit * bits + self._preferences.sense_noise * noise
         self.tree.actions["reward"][first : first + len(bits)] = liking - liking.max()
         return state
 
@@ -94,15 +94,15 @@ class TurnTree(SharedTree):
         self.reserve(states=1 + states, actions=senses + states * len(rewards), members=senses * len(boards))
         return add_sense_state(self.tree, self.table, edge, boards, partitions, members, rewards)
 
-    def below(self, move: int) -> Findings:
+    def below(self, move: int) -> KnownScores:
         """What is known of the boards in the turns below a move."""
         if not (orders := [subtree(self.tree, state) for state in children(self.tree, move).tolist()]):
             return {}
         rows = rows_met(self.table, np.concatenate(orders))
         spans = zip(board_keys(self.boards.take(rows)).tolist(), self.table.rows[rows].tolist(), strict=True)
-        rungs = self.table.cells["rung"] % EXACT
+        steps = self.table.cells["step"] % EXACT
         return {
-            key: np.array([self._scores[start : start + size], rungs[start : start + size]])
+            key: np.array([self._scores[start : start + size], steps[start : start + size]])
             for key, (start, size) in spans
         }
 
@@ -135,7 +135,7 @@ class TurnTree(SharedTree):
         )
         if key not in self._columns:
             requests = useful_requests(board)
-            rewards = -self._preferences.whim * self.random.random(len(requests))
+            rewards = -self._preferences.move_noise * self.random.random(len(requests))
             if self._preferences.costs:
                 rewards -= self._preferences.costs(board, requests)
             self._columns[key] = Columns(requests, rewards, int(self.table.used[0]["groups"]), {})
@@ -163,16 +163,16 @@ class TurnTree(SharedTree):
         quiet = quiet_plies.bounds(boards) if quiet_plies else np.zeros((len(boards), 2), np.int64)
         sources, scores = find_sources(boards, requests), np.empty((len(boards), len(requests)), np.int64)
         keys = board_keys(boards).tolist()
-        fresh = np.flatnonzero([key not in self._findings for key in keys])
+        fresh = np.flatnonzero([key not in self._known_scores for key in keys])
         scores[fresh] = score_requests(self._evaluator.searchers, boards.take(fresh), requests, sources[fresh])
-        inherited = {place: self._findings[key] for place, key in enumerate(keys) if key in self._findings}
+        inherited = {place: self._known_scores[key] for place, key in enumerate(keys) if key in self._known_scores}
         for place, found in inherited.items():
             scores[place] = found[0]
         new = NewRows(boards, np.ascontiguousarray(quiet), sources, scores)
         append_rows(self.table, new, requests, first_group, self.outcomes)
-        rungs = self.table.cells["rung"][cells].reshape(scores.shape)
+        steps = self.table.cells["step"][cells].reshape(scores.shape)
         for place, found in inherited.items():
-            np.maximum(rungs[place], found[1], out=rungs[place])
+            np.maximum(steps[place], found[1], out=steps[place])
 
         places = np.arange(cells.start, cells.stop)
         if endings and len(boards) and endings.covers(boards[0]):
@@ -184,4 +184,4 @@ class TurnTree(SharedTree):
         records = self.table.cells[cells]
         plies = endings.plies_to_win(played(self.boards[records["row"]], self.requests[records["source"]]))
         wins = (plies > 0) & (self.outcomes["fewest_quiet"][cells] + plies <= QUIET_LIMIT)
-        scores[wins], self.table.cells["rung"][cells[wins]] = UNBOUNDED - plies[wins], EXACT
+        scores[wins], self.table.cells["step"][cells[wins]] = UNBOUNDED - plies[wins], EXACT

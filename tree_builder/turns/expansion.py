@@ -37,7 +37,7 @@ class News(NamedTuple):
 
 
 def _sample(weights: np.ndarray, size: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, float]:
-    """As `draw`, but heaviest first, and with the share of the weight that was kept as it was."""
+    """As `draw`, but likeliest first, and with the share of the weight that was kept as it was."""
     places, drawn = draw(weights, size, random)
     order = np.argsort(-weights[places], kind="stable")
     return places[order], drawn[order], float(drawn[drawn == weights[places]].sum() / weights.sum())

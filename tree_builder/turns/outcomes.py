@@ -52,7 +52,7 @@ def judge(
 
 
 @inline
-def first_rung(score: int, quiet: int) -> int:
+def first_step(score: int, quiet: int) -> int:
     """EXACT if the game ends within a ply or a mate. A player who has given check nearly always follows up."""
     is_over = score >= UNBOUNDED - MATE_PLIES or score == 1 - UNBOUNDED or quiet >= QUIET_LIMIT - 1
     return EXACT if is_over else 0

@@ -11,7 +11,7 @@ from tree_builder.turns.builder import TurnTree
 
 
 class Rollouts:
-    """Values the cells of one tree, a rung deeper each time, against the best reply."""
+    """Values the cells of one tree, a step deeper each time, against the best reply."""
 
     def __init__(self, turn: TurnTree, evaluator: Evaluator, depths: Sequence[int]) -> None:
         self._turn, self._evaluator, self._depths = turn, evaluator, np.array(depths)
@@ -22,5 +22,5 @@ class Rollouts:
         records = turn.table.cells.take(cells)
         boards = turn.boards.take(records["row"])
         play_each(boards, turn.requests[cells])
-        scores = evaluator.search(boards, self._depths[records["rung"]], deadline)
+        scores = evaluator.search(boards, self._depths[records["step"]], deadline)
         return turn.judge(cells[: len(scores)].astype(np.int64), -scores)

@@ -13,7 +13,7 @@ from tree_builder.rules.bitboards import NO_SQUARE, bit
 from tree_builder.rules.board import BISHOP, PAWN, ROOK, Board
 from tree_builder.rules.move_lists import requested_moves
 from tree_builder.rules.moves import PASS, capture_square, from_square, taken_move
-from tree_builder.turns.outcomes import first_rung
+from tree_builder.turns.outcomes import first_step
 
 
 def useful_requests(board: Board) -> np.ndarray:
@@ -80,6 +80,6 @@ def append_rows(table: Table, new: NewRows, requests: np.ndarray, first_group: i
             outcome.fewest_quiet = is_quiet * (new.quiet[index, 0] + 1)
             outcome.most_quiet = is_quiet * (new.quiet[index, 1] + 1)
             cell.source, cell.row, cell.group = start + source, used.rows, first_group + 2 * source + captures
-            cell.rung = first_rung(new.scores[index, column], outcome.fewest_quiet) if source == column else 0
+            cell.step = first_step(new.scores[index, column], outcome.fewest_quiet) if source == column else 0
         used.cells += len(requests)
         used.rows += 1

@@ -54,19 +54,19 @@ def _danger_boost(checkers: np.ndarray, weights: np.ndarray, caution: Caution) -
 def draw(weights: np.ndarray, size: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """At most `size` distinct places, and weights for them whose expectation is `weights`.
 
-    Heavy places are all kept as they are. The others are drawn systematically and share one weight.
+    The likeliest places are all kept as they are. The others are drawn systematically and share one weight.
     """
     if len(weights) <= size:
         return np.arange(len(weights)), weights
     top = np.argpartition(weights, -size)[-size:]
     top = top[np.argsort(-weights[top])]
-    # With the k heaviest kept, each of the other draws stands for thresholds[k].
+    # With the k likeliest kept, each of the other draws stands for thresholds[k].
     thresholds = (np.delete(weights, top).sum() + np.cumsum(weights[top][::-1])[::-1]) / np.arange(size, 0, -1)
     kept = int(np.argmax(weights[top] <= thresholds))
-    light = weights.copy()
-    light[top[:kept]] = 0
+    rest = weights.copy()
+    rest[top[:kept]] = 0
     points = (random.random() + np.arange(size - kept)) * thresholds[kept]
-    drawn = np.unique(np.searchsorted(np.cumsum(light), points, side="right"))
+    drawn = np.unique(np.searchsorted(np.cumsum(rest), points, side="right"))
     drawn = drawn[drawn < len(weights)]
     return np.concatenate([top[:kept], drawn]), np.concatenate(
         [weights[top[:kept]], np.full(len(drawn), thresholds[kept])]

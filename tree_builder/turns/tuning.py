@@ -5,7 +5,7 @@ from tree_builder.tuning import Group, number
 
 class TreeTuning(Group):
     check_oversampling: float = number(
-        3.0, 1, 10, "A board with our king in check is drawn as if this much heavier, and weighted back.", log=True
+        3.0, 1, 10, "A board with our king in check is drawn as if this much likelier, and weighted back.", log=True
     )
     largest_check_boost: float = number(
         200.0, 10, 5000, "The most by which `danger_share` multiplies the weight of the checks.", log=True

@@ -60,8 +60,10 @@ def file_ending(experience: Experience, samples: Samples, action: int, entry: in
 def choose_arms(
     experience: Experience, samples: Samples, arms: np.ndarray, order: np.ndarray, scale: float
 ) -> tuple[float, int, float]:
-    """Writes the leader to `arms[0]` and its rival to `arms[1]`. Returns the leader's value and count, and the bound
-    of the rival, which is −inf if there is none."""
+    """Writes the leader to `arms[0]` and its challenger to `arms[1]`.
+
+    Returns the leader's value and count, and the bound of the challenger, which is −inf if there is none.
+    """
     tree, tallies, policy = experience.tree, experience.tallies, experience.values.policy
     states = state_count(tree)
     values, leading = samples.values[: action_count(tree)], 0

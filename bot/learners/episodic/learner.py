@@ -5,10 +5,10 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
+from bot.learners.episodic.challenger import ALONG_THE_LEADER
 from bot.learners.episodic.driver import Driver
 from bot.learners.episodic.equal_samples import MOST_ACTIONS, choose_arms, samples_for
 from bot.learners.episodic.experience import BEGIN, new_experience, restart_at
-from bot.learners.episodic.rival import SURVEY
 from bot.learners.episodic.rounds import (
     LEADER,
     PROGRESS,
@@ -61,7 +61,7 @@ class Learner(Driver):
         proven = width == "proven" or (width is None and epsilon is not None)
         scaled_epsilon = -math.inf if epsilon is None else epsilon / (self._high - self._low)
         method = Method(*VARIANTS[name], proven, float(constant), float(delta), scaled_epsilon)
-        blank = np.zeros((2, 0), np.int32), np.zeros(0, np.int32), np.zeros(0, SURVEY), np.zeros(1, PROGRESS)
+        blank = np.zeros((2, 0), np.int32), np.zeros(0, np.int32), np.zeros(0, ALONG_THE_LEADER), np.zeros(1, PROGRESS)
         self.rounds = Rounds(method, self.experience, tournament_for(self.experience.tree), samples_for(1, 0), *blank)
         self._begun = False
         self._grow()
@@ -107,7 +107,7 @@ class Learner(Driver):
             tournament=tournament_for(tree, rounds.tournament),
             arms=np.pad(rounds.arms, ((0, 0), (0, extra))),
             order=np.pad(rounds.order, (0, extra)),
-            survey=np.zeros(len(tree.states), SURVEY),
+            along=np.zeros(len(tree.states), ALONG_THE_LEADER),
         )
 
     def _reserve(self, states: int, actions: int) -> None:

@@ -9,9 +9,9 @@ from bot.decision import Option, Stop
 from bot.learners.episodic.assessment import assess
 from bot.learners.episodic.driver import Choose
 from bot.learners.episodic.learner import Learner
-from bot.learners.interface import Choices, Expansions, Rival, RollOut
-from bot.learners.shared.account import CLOSED, Account
-from bot.learners.shared.lifts import RowRollouts, Survey, lift_of
+from bot.learners.interface import Contender, Expansions, PolicyLookup, RollOut
+from bot.learners.shared.budget_share import SWITCHED_OFF, BudgetShare
+from bot.learners.shared.reply_losses import RowSolver, SolvedRows, reply_loss_of
 from bot.learners.shared.tuning import LearnerTuning
 from tree_builder.mdp.policies import row_weights
 from tree_builder.mdp.table import SharedTree
@@ -34,20 +34,20 @@ class EpisodicLearner:
         shared: SharedTree,
         roll_out: RollOut,
         tolerance: float,
-        rows: RowRollouts | None,
+        rows: RowSolver | None,
         expansions: Expansions | None,
         random: np.random.Generator,
         tuning: LearnerTuning,
     ) -> None:
         self._name, self._shared, self._roll_out, self._random = name, shared, roll_out, random
         self._epsilon, self._tuning = tolerance if name == "lucb-t" else None, tuning
-        self._survey, self._row_share, self._record = (
-            Survey(rows),
+        self._solved, self._row_share, self._record = (
+            SolvedRows(rows),
             rows.share if rows else 0,
             as_record(tuning, LearnerTuning),
         )
         self._later = expansions.later if expansions else None
-        self._account = Account(expansions.cost, expansions.share) if expansions else CLOSED
+        self._expansion_share = BudgetShare(expansions.cost, expansions.share) if expansions else SWITCHED_OFF
         # Each later turn adds a cell, and takes away up to as much as a known reward.
         self._margin = self._later.horizon - 1 if self._later else 0
         self._offered: dict[int, list[int]] = {}  # by state, in a random order, since ties go to the first
@@ -57,7 +57,7 @@ class EpisodicLearner:
     def learn(self, root: int, budget: Budget) -> tuple[Stop, float]:
         """Plays at least one episode."""
         self._start(root)
-        self._budget, self._episodes, self._spent = budget, 0, self._play_rows(budget)
+        self._budget, self._episodes, self._spent = budget, 0, self._solve_rows(budget)
         while not (self._episodes and (self._learner.stopped or self._is_spent() or budget.deadline.passed())):
             self._learner.play(self._episode)
             self._episodes += 1
@@ -75,7 +75,7 @@ class EpisodicLearner:
             for place, value, lower, upper, visits in assess(self._learner, limit)
         ]
 
-    def leaders(self) -> tuple[Choices, Rival | None]:
+    def leaders(self) -> tuple[PolicyLookup, Contender | None]:
         found = {
             state: (self._offered[state][place], self._as_value(value))
             for state, place, value in self._learner.recommended()
@@ -94,9 +94,9 @@ class EpisodicLearner:
             self._learner = Learner(self._name, payoffs, epsilon=self._epsilon, width="tuned", constant=constant)
             self._so_far = 0.0
         self._root = root
-        self._survey.cover(self._shared.table)
-        self._survey.account.start()
-        self._account.start()
+        self._solved.cover(self._shared.table)
+        self._solved.share.start()
+        self._expansion_share.start()
 
     def _as_value(self, share: float) -> float:
         """From a share of the range of returns."""
@@ -109,16 +109,16 @@ class EpisodicLearner:
     def _is_spent(self) -> bool:
         return self._used() + 1 > self._budget.rollouts
 
-    def _play_rows(self, budget: Budget) -> float:
-        """Self-play on the heaviest boards, first of all, so that no payoff changes while it is being sampled."""
+    def _solve_rows(self, budget: Budget) -> float:
+        """Solves the likeliest rows before any episode, so that no payoff changes while it is being sampled."""
         table, spent, budget = self._shared.table, 0.0, budget.share(self._row_share)
         weights = row_weights(self._shared, self._root)[table.cells["row"][: table.used[0]["cells"]]]
         while (
-            self._survey.account.is_due(spent, budget.less(spent), idle=True)
+            self._solved.share.is_due(spent, budget.less(spent), idle=True)
             and not budget.deadline.passed()
-            and (row := self._survey.best_row(table, weights)) is not None
+            and (row := self._solved.best_row(table, weights)) is not None
         ):
-            spent += self._survey.roll_out(table, row, budget.deadline)
+            spent += self._solved.solve(table, row, budget.deadline)
         return spent
 
     def _episode(self, choose: Choose) -> float:
@@ -148,10 +148,10 @@ class EpisodicLearner:
         return states[bisect.bisect(thresholds, self._random.random())]
 
     def _expand(self, move: int) -> None:
-        if not (self._later and self._account.is_due(self._used(), self._budget.less(self._spent))):
+        if not (self._later and self._expansion_share.is_due(self._used(), self._budget.less(self._spent))):
             return
         if self._later.is_open(move) and self._later.expand(move, self._budget.deadline):
-            self._spent += self._account.charge()
+            self._spent += self._expansion_share.charge()
             self._outcomes.pop(move, None)
 
     def _cell_value(self, state: int, action: int, is_first: bool) -> float:
@@ -162,8 +162,8 @@ class EpisodicLearner:
         cell = table.cells[source]
         if not is_first:
             return float(cell["value"])
-        if not cell["rung"] and self._spent + 1 <= self._budget.rollouts:
+        if not cell["step"] and self._spent + 1 <= self._budget.rollouts:
             for value in self._roll_out(np.array([source]), self._budget.deadline):
-                cell["value"], cell["rung"], self._spent = value, 1, self._spent + 1
-        lift, _ = lift_of(table, self._survey.lifts, source, self._record)
-        return float(cell["value"] + (1 - cell["value"]) * lift)
+                cell["value"], cell["step"], self._spent = value, 1, self._spent + 1
+        loss, _ = reply_loss_of(table, self._solved.losses, source, self._record)
+        return float(cell["value"] + (1 - cell["value"]) * loss)

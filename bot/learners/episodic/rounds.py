@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bot.learners.episodic.challenger import find_challenger
 from bot.learners.episodic.equal_samples import Samples, choose_arms, file_ending
 from bot.learners.episodic.experience import (
     BEGIN,
@@ -16,7 +17,6 @@ from bot.learners.episodic.experience import (
     steer,
 )
 from bot.learners.episodic.lean import inline, kernel
-from bot.learners.episodic.rival import find_rival
 from bot.learners.episodic.tournament import Tournament, hold_tournament, mark_changed
 from bot.learners.episodic.widths import proven_scale, rarity, tuned_scale
 from tree_builder.games.graph import END, Environment, run_to_decision, take_action
@@ -55,7 +55,7 @@ class Rounds(NamedTuple):
     samples: Samples
     arms: np.ndarray  # int32, (2, state capacity): the policies LEADER and EXPLORER, at the states that they allow
     order: np.ndarray  # int32, (state capacity,): the states that the episode's arm allows
-    survey: np.ndarray  # SURVEY, (state capacity,)
+    along: np.ndarray  # ALONG_THE_LEADER, (state capacity,)
     progress: np.ndarray  # PROGRESS, (1,)
 
 
@@ -99,19 +99,19 @@ def _choose_pair(rounds: Rounds, scale: float) -> float:
     """Sets both arms, and returns the most by which another policy may beat the leader."""
     experience, order = rounds.experience, rounds.order
     if rounds.method.equal_samples:
-        value, count, rival_bound = choose_arms(experience, rounds.samples, rounds.arms, order, scale)
+        value, count, challenger_bound = choose_arms(experience, rounds.samples, rounds.arms, order, scale)
         rounds.progress[0].listed = list_states(experience.tree, rounds.arms[EXPLORER], order)
     else:
         hold_tournament(experience, rounds.tournament, scale)
         leader = order[: list_states(experience.tree, experience.values.policy, order)]
         for state in leader:
             rounds.arms[LEADER, state] = experience.values.policy[state]
-        target, rival_bound = find_rival(experience, rounds.tournament, leader, rounds.survey, scale)
-        value, count = experience.values.of_state[ROOT], rounds.survey[ROOT].least_below
+        target, challenger_bound = find_challenger(experience, rounds.tournament, leader, rounds.along, scale)
+        value, count = experience.values.of_state[ROOT], rounds.along[ROOT].least_below
         _explore(rounds, target)
     width = scale * rarity(count)
-    # The square bounds what the leader can lose in states not yet found, where no rival is known.
-    return max(rival_bound - (min(value, 1.0) - width), width**2)
+    # The square bounds what the leader can lose in states not yet found, where no challenger is known.
+    return max(challenger_bound - (min(value, 1.0) - width), width**2)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """What rollouts on some cells say about the cells that have had fewer.
 
 A rollout changes a value by what the shallower look missed. Much of that belongs to the row, such as a threat that
-no action meets, or to the group, such as an action that is bad wherever it is taken. So each rung's changes are
+no action meets, or to the group, such as an action that is bad wherever it is taken. So each step's changes are
 fitted as a sum of a common part, a part for the row and a part for the group.
 """
 
@@ -14,17 +14,17 @@ from tree_builder.kernels import kernel
 from tree_builder.mdp.table import Table
 from tree_builder.mdp.tree import grown
 
-CHANGE = np.dtype([("amount", np.float64), ("cell", np.int32), ("rung", np.int32)])
+CHANGE = np.dtype([("amount", np.float64), ("cell", np.int32), ("step", np.int32)])
 PART = np.dtype([("amount", np.float64), ("rollouts", np.float64), ("residual", np.float64)])
 COMMON, ROW, GROUP = range(3)
 
 
 class Parts(NamedTuple):
-    """PART arrays with a column per rung that a rollout can leave."""
+    """PART arrays with a column per step that a rollout can leave."""
 
-    common: np.ndarray  # (1, rungs)
-    rows: np.ndarray  # (rows, rungs)
-    groups: np.ndarray  # (groups, rungs)
+    common: np.ndarray  # (1, steps)
+    rows: np.ndarray  # (rows, steps)
+    groups: np.ndarray  # (groups, steps)
 
 
 @kernel
@@ -35,8 +35,8 @@ def _refit(table: Table, changes: np.ndarray, parts: Parts, shrinkage: tuple[flo
         for part in fitted:
             part.rollouts = part.residual = 0.0
         for change in changes:
-            cell, rung = table.cells[change.cell], change.rung
-            own = (parts.common[0, rung], parts.rows[cell.row, rung], parts.groups[cell.group, rung])
+            cell, step = table.cells[change.cell], change.step
+            own = (parts.common[0, step], parts.rows[cell.row, step], parts.groups[cell.group, step])
             own[kind].residual += change.amount - own[COMMON].amount - own[ROW].amount - own[GROUP].amount
             own[kind].rollouts += 1
         for part in fitted:
@@ -44,13 +44,13 @@ def _refit(table: Table, changes: np.ndarray, parts: Parts, shrinkage: tuple[flo
 
 
 class Corrections:
-    """Every rollout on one table so far, and the parts fitted to them, apart for each rung.
+    """Every rollout on one table so far, and the parts fitted to them, apart for each step.
 
     Each kind of part is pulled towards 0 with the weight of as many rollouts as its shrinkage.
     """
 
-    def __init__(self, rungs: int, tuning: LearnerTuning) -> None:
-        self.parts = Parts(*np.zeros((3, 1, rungs), PART))
+    def __init__(self, steps: int, tuning: LearnerTuning) -> None:
+        self.parts = Parts(*np.zeros((3, 1, steps), PART))
         self._changes, self._are_shared = np.zeros(0, CHANGE), tuning.shared_corrections
         self._shrinkage = tuning.common_shrinkage, tuning.row_shrinkage, tuning.column_shrinkage
 
@@ -60,11 +60,11 @@ class Corrections:
         self.parts = Parts(common, grown(rows, table.used[0]["rows"]), grown(groups, table.used[0]["groups"]))
 
     def record(self, table: Table, cells: np.ndarray, values: np.ndarray) -> None:
-        """Moves the cells up a rung, to their new values."""
+        """Moves the cells up a step, to their new values."""
         changes, records = np.zeros(len(cells), CHANGE), table.cells[cells]
-        changes["amount"], changes["cell"], changes["rung"] = values - records["value"], cells, records["rung"]
+        changes["amount"], changes["cell"], changes["step"] = values - records["value"], cells, records["step"]
         self._changes = np.concatenate([self._changes, changes])
         if self._are_shared:
             _refit(table, self._changes, self.parts, self._shrinkage)
         table.cells["value"][cells] = values
-        table.cells["rung"][cells] += 1
+        table.cells["step"][cells] += 1

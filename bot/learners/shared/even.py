@@ -11,7 +11,7 @@ LEAST_NEED = 1e-9  # above rounding
 
 
 class EvenLearner(SharedLearner):
-    """Rolls out every cell of the likeliest row, then of the next, a rung at a time. No bound steers or stops it."""
+    """Rolls out every cell of the likeliest row, then of the next, a step at a time. No bound steers or stops it."""
 
     def _focus(self, root: int) -> None:
         super()._focus(root)
@@ -22,7 +22,7 @@ class EvenLearner(SharedLearner):
         self._cells = own[np.argsort(-weights[cells["row"][own]], kind="stable")]
 
     def _is_settled(self, contest: Contest) -> bool:
-        return not len(self._queue(contest)) and not self._due_chore(contest, idle=True)
+        return not len(self._queue(contest)) and not self._due_task(contest, idle=True)
 
     def _pick_move(self, contest: Contest, later: LaterTurns) -> int | None:
         """The likeliest state's moves come first, and all of them before any below."""
@@ -35,8 +35,8 @@ class EvenLearner(SharedLearner):
         return int(needs.argmax()) if needs.max() > LEAST_NEED else None
 
     def _pick_row(self, contest: Contest) -> int | None:
-        return self._survey.best_row(self._shared.table, self._weights)
+        return self._solved.best_row(self._shared.table, self._weights)
 
     def _queue(self, contest: Contest) -> np.ndarray:
-        rungs = self._shared.table.cells["rung"][self._cells]
-        return self._cells[rungs == min(rungs.min(), len(self._ladder.widths) - 1)]
+        steps = self._shared.table.cells["step"][self._cells]
+        return self._cells[steps == min(steps.min(), len(self._schedule.widths) - 1)]

@@ -14,12 +14,12 @@ import numpy as np
 
 from bot.budget import Budget
 from bot.decision import Option, Stop
-from bot.learners.interface import Choices, Expansions, Rival, RollOut
-from bot.learners.shared.account import CLOSED, Account
+from bot.learners.interface import Contender, Expansions, PolicyLookup, RollOut
+from bot.learners.shared.budget_share import SWITCHED_OFF, BudgetShare
 from bot.learners.shared.contested import contested_move
 from bot.learners.shared.corrections import Corrections
-from bot.learners.shared.estimates import Estimates, Findings, Ladder, estimate_cells
-from bot.learners.shared.lifts import RowRollouts, Survey
+from bot.learners.shared.estimates import DepthSchedule, Estimates, Evidence, estimate_cells
+from bot.learners.shared.reply_losses import RowSolver, SolvedRows
 from bot.learners.shared.tuning import LEARNER_TUNING, LearnerTuning
 from tree_builder.deadline import Deadline
 from tree_builder.kernels import kernel
@@ -29,17 +29,17 @@ from tree_builder.mdp.table import EXACT, SharedTree, Table
 from tree_builder.mdp.tree import action_count
 from tree_builder.tuning import as_record
 
-Chore = Callable[[Deadline], float]  # returns its cost
+Task = Callable[[Deadline], float]  # returns its cost
 
 # The multiples of the widths through which the learner steps. Each is settled before the next is tried.
-WIDTH_STEPS = (0.125, 0.18, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0, 11.0)
+WIDTH_SCALES = (0.125, 0.18, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0, 11.0)
 
 
 class Contest(NamedTuple):
     leader: Arm
     challenger: Arm
     advantage: float  # the most by which any policy can be better than the leader
-    share: float  # of the widths
+    scale: float  # of the widths
 
 
 @kernel
@@ -62,19 +62,19 @@ class SharedLearner:
         self,
         shared: SharedTree,
         roll_out: RollOut,
-        ladder: Ladder,
+        schedule: DepthSchedule,
         tolerance: float,
-        rows: RowRollouts | None = None,
+        rows: RowSolver | None = None,
         expansions: Expansions | None = None,
         tuning: LearnerTuning = LEARNER_TUNING,
     ) -> None:
-        self._shared, self._roll_out, self._whole_ladder, self._tolerance = shared, roll_out, ladder, tolerance
+        self._shared, self._roll_out, self._whole_schedule, self._tolerance = shared, roll_out, schedule, tolerance
         self._tuning, self._record = tuning, as_record(tuning, LearnerTuning)
-        self._corrections = Corrections(len(ladder.widths), tuning)
-        self._survey, self._later = Survey(rows), expansions.later if expansions else None
-        self._expansion_account = Account(expansions.cost, expansions.share) if expansions else CLOSED
+        self._corrections = Corrections(len(schedule.widths), tuning)
+        self._solved, self._later = SolvedRows(rows), expansions.later if expansions else None
+        self._expansion_share = BudgetShare(expansions.cost, expansions.share) if expansions else SWITCHED_OFF
 
-    def leaders(self) -> tuple[Choices, Rival | None]:
+    def leaders(self) -> tuple[PolicyLookup, Contender | None]:
         leader, challenger, advantage, _ = self.contest()
 
         def choice(policy: np.ndarray, state: int) -> tuple[int, float]:
@@ -83,40 +83,40 @@ class SharedLearner:
             return action, float(values.of_action[action])
 
         own, other = (functools.partial(choice, arm.values.policy) for arm in (leader, challenger))
-        return own, Rival(other, advantage)
+        return own, Contender(other, advantage)
 
     def learn(self, root: int, budget: Budget) -> tuple[Stop, float]:
         self._focus(root)
         self._budget, self._spent, expected = budget, 0.0, budget.expected_rollouts()
-        self._ladder = self._whole_ladder.within(max(expected, self._tuning.long_budget))
-        self._survey.account.start()
-        self._expansion_account.start()
+        self._schedule = self._whole_schedule.within(max(expected, self._tuning.long_budget))
+        self._solved.share.start()
+        self._expansion_share.start()
         first = self._tuning.narrowest_bounds
         last = self._tuning.widest_bounds if expected > self._tuning.long_budget else 1.0
-        for share in sorted({first, last, *(step for step in WIDTH_STEPS if first < step < last)}):
-            self.leader, stop = self._settle(share)
+        for scale in sorted({first, last, *(each for each in WIDTH_SCALES if first < each < last)}):
+            self.leader, stop = self._settle(scale)
             if stop != "settled":
                 break
         return stop, self._spent
 
-    def _settle(self, share: float) -> tuple[Arm, Stop]:
+    def _settle(self, scale: float) -> tuple[Arm, Stop]:
         members = int(self._shared.table.states["length"][self._policies.order].sum())
-        budget, contest = self._budget, self.contest(share)
+        budget, contest = self._budget, self.contest(scale)
         batch, allowed = self._tuning.smallest_batch + members / self._tuning.members_per_rollout, budget.rollouts
         while not self._is_settled(contest):
             if budget.deadline.passed():
                 return contest.leader, "time"
-            chore = self._due_chore(contest)
-            if not chore:
+            task = self._due_task(contest)
+            if not task:
                 cells = self._pick(contest, batch, allowed - self._spent)
                 if len(cells):
                     if not self._run_batch(cells):
                         return contest.leader, "time"
-                elif not (chore := self._due_chore(contest, idle=True)):
+                elif not (task := self._due_task(contest, idle=True)):
                     return contest.leader, "time" if allowed == math.inf else "rollouts"
-            if chore:
-                self._spent += chore(budget.deadline)
-            contest = self.contest(share, contest)
+            if task:
+                self._spent += task(budget.deadline)
+            contest = self.contest(scale, contest)
         return contest.leader, "settled"
 
     def _run_batch(self, cells: np.ndarray) -> bool:
@@ -126,13 +126,13 @@ class SharedLearner:
         self._corrections.record(self._shared.table, cells[: len(values)], values)
         return bool(len(values))
 
-    def _due_chore(self, contest: Contest, idle: bool = False) -> Chore | None:
-        """A row's self-play or a move's expansion, if either is short of its share or else no cell wants the work."""
+    def _due_task(self, contest: Contest, idle: bool = False) -> Task | None:
+        """To solve a row or to expand a move, if that work is short of its share. When `idle`, shares do not count."""
         table, spent, left = self._shared.table, self._spent, self._budget.less(self._spent)
-        if self._survey.account.is_due(spent, left, idle) and (row := self._pick_row(contest)) is not None:
-            return functools.partial(self._survey.roll_out, table, row)
+        if self._solved.share.is_due(spent, left, idle) and (row := self._pick_row(contest)) is not None:
+            return functools.partial(self._solved.solve, table, row)
         # Until the first turn has had some rollouts, its leader is not worth expanding.
-        is_due = self._expansion_account.is_due(spent - self._tuning.rollouts_before_expanding, left, idle)
+        is_due = self._expansion_share.is_due(spent - self._tuning.rollouts_before_expanding, left, idle)
         if self._later and is_due and (move := self._pick_move(contest, self._later)) is not None:
             return functools.partial(self._expand, self._later, move)
         return None
@@ -140,40 +140,40 @@ class SharedLearner:
     def _expand(self, later: LaterTurns, move: int, deadline: Deadline) -> float:
         """Or a move below it, if it is expanded already. Returns the cost."""
         move = later.most_doubtful(move)
-        return self._expansion_account.charge() if later.expand(move, deadline) else 0.0
+        return self._expansion_share.charge() if later.expand(move, deadline) else 0.0
 
-    def contest(self, share: float = 1.0, last: Contest | None = None) -> Contest:
-        """At the root last learned, with that share of the widths. The arrays of `last` are used again."""
+    def contest(self, scale: float = 1.0, last: Contest | None = None) -> Contest:
+        """At the root last learned, with the widths times `scale`. The arrays of `last` are used again."""
         table = self._shared.table
-        self._estimate(share)
+        self._estimate(scale)
         leader = self._policies.best(self.estimates.value, last.leader.values if last else None)
         doubt = _adverse_bounds(table, self._rows, self.estimates, leader.usage, self._bounds)
         challenger = self._policies.best(self._bounds, last.challenger.values if last else None)
-        return Contest(leader, challenger, challenger.value - (leader.value - doubt), share)
+        return Contest(leader, challenger, challenger.value - (leader.value - doubt), scale)
 
     def options(self, limit: int) -> list[Option]:
         self._estimate(1.0)
         policies, root, leader = self._policies, self._policies.root, self.leader
         first, count = self._shared.tree.states[root][["first_action", "action_count"]].item()
         ranked = first + np.argsort(-leader.values.of_action[first : first + count], kind="stable")[:limit]
-        rungs, policy = self._shared.table.cells["rung"][: len(leader.usage)] % EXACT, leader.values.policy.copy()
+        steps, policy = self._shared.table.cells["step"][: len(leader.usage)] % EXACT, leader.values.policy.copy()
         options = []
         for action in ranked.tolist():
             policy[root] = action
             usage, value = policies.usage(policy), float(leader.values.of_action[action])
             lower = value - float(np.sum(usage * (self.estimates.value - self.estimates.lower)))
             upper = value + float(np.sum(usage * (self.estimates.upper - self.estimates.value)))
-            lifted = float(usage @ self.estimates.lifted) if self._survey.is_on else None
-            options.append(Option(action, value, lower, upper, int(rungs[usage > 0].sum()), unseen_worth=lifted))
+            gained = float(usage @ self.estimates.gained) if self._solved.is_on else None
+            options.append(Option(action, value, lower, upper, int(steps[usage > 0].sum()), unseen_worth=gained))
         return options
 
-    def _estimate(self, share: float) -> None:
-        ladder = self._ladder._replace(
-            widths=share * self._ladder.widths,
-            lift_share=share * self._survey.is_on,
+    def _estimate(self, scale: float) -> None:
+        schedule = self._schedule._replace(
+            widths=scale * self._schedule.widths,
+            loss_scale=scale * self._solved.is_on,
         )
-        found = Findings(self._corrections.parts, self._survey.lifts)
-        estimate_cells(self._shared.table, self._rows, found, ladder, self.estimates, self._record)
+        found = Evidence(self._corrections.parts, self._solved.losses)
+        estimate_cells(self._shared.table, self._rows, found, schedule, self.estimates, self._record)
 
     def _focus(self, root: int) -> None:
         table, later, self._actions = self._shared.table, self._later, action_count(self._shared.tree)
@@ -183,33 +183,33 @@ class SharedLearner:
         self.estimates = Estimates(*np.zeros((len(Estimates._fields), cells), np.float32))
         self._bounds = np.zeros(cells, np.float32)
         self._corrections.cover(table)
-        self._survey.cover(table)
+        self._solved.cover(table)
 
     def _is_settled(self, contest: Contest) -> bool:
         """An expansion that the budget cannot pay for leaves nothing open."""
         if contest.advantage > self._tolerance:
             return False
-        is_affordable = self._expansion_account.is_due(self._spent, self._budget.less(self._spent), idle=True)
+        is_affordable = self._expansion_share.is_due(self._spent, self._budget.less(self._spent), idle=True)
         return not (self._later and is_affordable and self._pick_move(contest, self._later) is not None)
 
     def _queue(self, contest: Contest) -> np.ndarray:
         """The cells on which the two policies differ, the most doubtful for the price first."""
         difference = np.abs(contest.leader.usage - contest.challenger.usage)
         cells = np.flatnonzero(difference > 0)
-        cells = cells[self._shared.table.cells["rung"][cells] < len(self._ladder.widths)]
+        cells = cells[self._shared.table.cells["step"][cells] < len(self._schedule.widths)]
         doubt = difference[cells] * (self.estimates.upper[cells] - self.estimates.lower[cells])
         cells, doubt = cells[doubt > 0], doubt[doubt > 0]
         return cells[np.argsort(-doubt / np.sqrt(self._costs(cells)), kind="stable")]
 
     def _pick_row(self, contest: Contest) -> int | None:
-        """Of the rows that have not been rolled out, the one where the two policies differ most."""
+        """Of the rows that are not solved, the one where the two policies differ most."""
         difference = np.abs(contest.leader.usage - contest.challenger.usage)
-        return self._survey.best_row(self._shared.table, difference * (self.estimates.upper - self.estimates.lower))
+        return self._solved.best_row(self._shared.table, difference * (self.estimates.upper - self.estimates.lower))
 
     def _pick_move(self, contest: Contest, later: LaterTurns) -> int | None:
         """The first-turn move to expand, if more than the tolerance is at stake on any."""
         tree, table, values = self._shared.tree, self._shared.table, contest.leader.values
-        doubts = min(contest.share, 1.0) * later.doubts(self._actions)
+        doubts = min(contest.scale, 1.0) * later.doubts(self._actions)
         stake, move = max(
             contested_move(tree, table, self._policies.order, arm.values.policy, values, doubts)
             for arm in (contest.leader, contest.challenger)
@@ -217,7 +217,7 @@ class SharedLearner:
         return move if stake > self._tolerance else None
 
     def _costs(self, cells: np.ndarray) -> np.ndarray:
-        return self._ladder.costs[self._shared.table.cells["rung"][cells]]
+        return self._schedule.costs[self._shared.table.cells["step"][cells]]
 
     def _pick(self, contest: Contest, wanted: float, allowed: float) -> np.ndarray:
         """The first cells of the queue whose costs add up to `wanted`, or to as much of it as is allowed."""

@@ -19,7 +19,7 @@ class LearnerTuning(Group):
     column_shrinkage: float = number(3.0, 0.3, 20, "Pulls a move's correction to 0, in rollouts.", log=True)
     correction_fade: float = number(0.1, 0, 0.4, "Corrections fade out this near to a value of 0 or 1.")
 
-    shared_reply_loss: bool = switch("A board without self-play borrows each move's mean loss of the reply.")
+    shared_reply_loss: bool = switch("An unsolved board borrows each move's mean loss of the reply.")
     reply_loss_shrinkage: float = number(0.3, 0.05, 3, "Pulls that mean to 0, in boards.", log=True)
     reply_loss_spread: float = number(0.08, 0.02, 0.3, "How wrong that mean may be at first.", log=True)
 

@@ -21,9 +21,9 @@ from tree_builder.belief.observations import MoveResult, after_move
 from tree_builder.deadline import NEVER
 from tree_builder.rules.bitboards import NO_SQUARE
 from tree_builder.rules.convert import pack_boards, unpack_board
+from tree_builder.rules.last_moves import without_last_moves
 from tree_builder.rules.moves import PASS
 from tree_builder.rules.senses import NOTHING_SEEN
-from tree_builder.rules.trails import without_trails
 
 OPEN_GAME = "r1bq1rk1/ppp2ppp/2np1n2/2b1p3/2B1P3/2NP1N2/PPP2PPP/R1BQK2R w KQ - 0 7"
 SENSED = chess.SquareSet(chess.BB_KING_ATTACKS[chess.E4] | chess.BB_E4)
@@ -66,7 +66,7 @@ def belief_speedup() -> float:
     expected = plain_expansion(boards)
     plain_seconds = time.process_time() - started
 
-    found = without_trails(_expand(parents, no_limit).boards)
+    found = without_last_moves(_expand(parents, no_limit).boards)
     if sorted(map(np.void.tobytes, found)) != sorted(map(np.void.tobytes, pack_boards(expected))):
         raise AssertionError("the belief's expansion and the plain one give different boards")
     seconds = timeit.repeat(lambda: _expand(parents, no_limit), timer=time.process_time, number=1, repeat=9)

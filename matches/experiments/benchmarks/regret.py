@@ -8,7 +8,7 @@ import numpy as np
 from bot.budget import Budget
 from bot.learners.shared.learner import SharedLearner
 from bot.parts import Parts
-from bot.planning.effort import make_ladder
+from bot.planning.effort import depth_schedule
 from bot.settings import Settings
 from matches.experiments.benchmarks.self_play import self_play
 from tree_builder.deadline import NEVER
@@ -36,12 +36,12 @@ class ExactTurn:
     def __init__(self, parts: Parts, settings: Settings) -> None:
         random, caution = np.random.default_rng(0), Caution(settings.flattening, settings.danger_share)
         self.sample = sample_boards(parts.belief.candidates, MOST_BOARDS, caution, random)
-        self.turn = TurnTree(parts.evaluator, Preferences(per_bit=0, whim=0), random)
+        self.turn = TurnTree(parts.evaluator, Preferences(per_bit=0, move_noise=0), random)
         self.root = self.turn.add_sense_state(self.sample.boards, self.sample.weights)
         self._unlearned = self.turn.table.cells[: self.turn.table.used[0]["cells"]].copy()
 
         sources, values = self._unlearned["source"], self._unlearned["value"].copy()
-        open_cells = np.flatnonzero((sources == np.arange(len(sources))) & (self._unlearned["rung"] == 0))
+        open_cells = np.flatnonzero((sources == np.arange(len(sources))) & (self._unlearned["step"] == 0))
         roll_out = Rollouts(self.turn, parts.evaluator, [DEEP_DEPTH])
         for cells in np.array_split(open_cells, len(open_cells) // 1000 + 1):
             values[cells] = roll_out(cells, NEVER)
@@ -54,7 +54,7 @@ class ExactTurn:
         It covers the sense and the moves.
         """
         self.turn.table.cells[: len(self._unlearned)] = self._unlearned
-        ladder = make_ladder(settings.model_copy(update={"rollout_depths": [DEEP_DEPTH]}))
+        ladder = depth_schedule(settings.model_copy(update={"rollout_depths": [DEEP_DEPTH]}))
         learner = SharedLearner(self.turn, lambda cells, *_: self.deep_values[cells], ladder, settings.tolerance)
         learner.learn(self.root, Budget(evaluations))
         return max(self.optimum - float(learner.leader.usage @ self.deep_values), 0.0)

@@ -17,7 +17,7 @@ from bot.toolkit.ranking import BOARDS_FOR_REPLIES, ranked_moves
 from matches.games.analysis.equivalents import place_of_move, place_of_sense
 from matches.games.replay.following import moments, without_fallback
 from matches.games.replay.one_side import SeenTurn, Side
-from tree_builder.belief.candidates import Candidates, heaviest
+from tree_builder.belief.candidates import Candidates, most_likely
 from tree_builder.rules.move_lists import MAX_MOVES
 
 
@@ -98,4 +98,4 @@ def advice_for(
                 sense, rest = _described(chooser, decision, turn, True), whole.less(decision.spent)
             else:
                 move = _described(chooser, chooser.move(rest, chooser.from_book()), turn, False)
-                yield Advice(turn, sense, move, heaviest(chooser.parts.belief.candidates, BOARDS_FOR_REPLIES))
+                yield Advice(turn, sense, move, most_likely(chooser.parts.belief.candidates, BOARDS_FOR_REPLIES))

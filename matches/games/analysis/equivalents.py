@@ -6,7 +6,7 @@ import numpy as np
 
 from bot.decision import Decision
 from matches.games.replay.one_side import SeenTurn
-from tree_builder.belief.candidates import Candidates, heaviest
+from tree_builder.belief.candidates import Candidates, most_likely
 from tree_builder.belief.observations import results_of
 from tree_builder.rules.convert import pack_move
 from tree_builder.rules.senses import WINDOWS
@@ -32,7 +32,7 @@ def _place(decision: Decision, played: int | None, effect: Callable[..., list[in
 
 def place_of_sense(turn: SeenTurn, decision: Decision, candidates: Candidates) -> int | None:
     """The index of the option that is the turn's sense, or that tells the same boards apart."""
-    boards = heaviest(candidates, BOARDS_COMPARED).boards
+    boards = most_likely(candidates, BOARDS_COMPARED).boards
     return _place(decision, turn.sense, lambda sense: _split(boards, sense))
 
 
@@ -40,5 +40,5 @@ def place_of_move(turn: SeenTurn, decision: Decision, candidates: Candidates) ->
     """The index of the option that is the turn's request, or that comes to the same moves."""
     if not turn.move:
         return None
-    boards, played = heaviest(candidates, BOARDS_COMPARED).boards, pack_move(turn.move.requested)
+    boards, played = most_likely(candidates, BOARDS_COMPARED).boards, pack_move(turn.move.requested)
     return _place(decision, played, lambda request: sorted({result.taken for result in results_of(boards, request)}))

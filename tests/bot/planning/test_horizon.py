@@ -41,7 +41,7 @@ ENDINGS = {1: KNIGHT_NEAR, 2: KNIGHT_NEAR, 3: BARE_KINGS}
 
 
 def new_turn(findings=None):
-    return TurnTree(EVALUATOR, Preferences(per_bit=0, whim=0), np.random.default_rng(0), findings)
+    return TurnTree(EVALUATOR, Preferences(per_bit=0, move_noise=0), np.random.default_rng(0), findings)
 
 
 @functools.cache
@@ -156,7 +156,7 @@ def test_the_policies_of_a_tree_are_counted_with_the_share_that_a_rollout_inform
     root = turn.add_sense_state(*candidates_of(KNIGHT_NEAR)[:2])
     # One sense tells the two boards apart, and on each the king has three steps and the pass.
     assert census(turn, root) == (pytest.approx(np.log10(16)), None)
-    turn.table.cells["rung"][0] = 1
+    turn.table.cells["step"][0] = 1
     assert census(turn, root).informed == pytest.approx(1 / 4)
 
 

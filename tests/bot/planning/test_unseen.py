@@ -31,7 +31,7 @@ def test_a_model_of_moves_alone_is_expected_to_err_but_not_to_look():
 
 
 @pytest.mark.parametrize("changes", [{"model_trust": 0.0}, {"self_play_share": 0.0}], ids=str)
-def test_without_self_play_nothing_is_said_to_go_unseen(changes):
+def test_without_solved_replies_nothing_is_said_to_go_unseen(changes):
     decision = move_decision(TWO_CHECKS, **changes)
     assert (decision.looks, decision.options[0].unseen, decision.options[0].unseen_worth) == (None, None, None)
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.learners.episodic import Learner
+from bot.learners.episodic.challenger import find_rival
 from bot.learners.episodic.equal_samples import choose_arms
-from bot.learners.episodic.rival import find_rival
 from bot.learners.episodic.rounds import EXPLORER, LEADER, begin_episode, width_scale
 from bot.learners.episodic.tournament import hold_tournament
 from matches.experiments.baselines.enumerated import policy_table

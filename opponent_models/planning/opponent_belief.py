@@ -1,4 +1,4 @@
-"""The mirror: what the opponent believes of our pieces. It rests on our own observations alone."""
+"""The belief: what the opponent believes of our pieces. It rests on our own observations alone."""
 
 import numpy as np
 
@@ -29,11 +29,11 @@ def _put_beside(placements: np.ndarray, truth: np.ndarray) -> np.ndarray:
             if other.pieces[ROOK] & ours & bit(CASTLING_ROOKS[right]):
                 rights |= other.castling & 1 << right
         other.colors[us], other.colors[1 - us], other.turn, other.castling = ours, theirs, us, rights
-        other.en_passant, other.trails[1 - us] = NO_SQUARE, board.trails[1 - us]
+        other.en_passant, other.last_moves[1 - us] = NO_SQUARE, board.last_moves[1 - us]
     return fits
 
 
-class Mirror:
+class OpponentBelief:
     """Weighted placements of our pieces: the true one, then the likeliest. With none, they know the truth."""
 
     def __init__(self, placements: np.ndarray | None = None, weights: np.ndarray | None = None) -> None:
@@ -41,7 +41,7 @@ class Mirror:
         self._weights = np.zeros(0) if weights is None else weights
 
     def likeliest(self, size: int) -> tuple[np.ndarray, np.ndarray]:
-        """The true board and so many false ones, as they were when the mirror was made, and weights that sum to 1."""
+        """The true board and so many false ones, as they were when the belief was made, and weights that sum to 1."""
         weights = self._weights[: 1 + size]
         return self._placements[: 1 + size], weights / weights.sum()
 
@@ -50,23 +50,25 @@ class Mirror:
         truth, boards = np.array([board], BOARD), self._placements.copy()
         if len(boards):
             fits = _put_beside(boards, truth)
-            # A board from another turn says nothing of this mirror.
+            # A board from another turn says nothing of this belief.
             if fits[0] and (boards[0]["pieces"] == board["pieces"]).all():
                 boards[0] = board
                 return boards[fits], self._weights[fits] / self._weights[fits].sum()
         return truth, np.ones(1)
 
 
-def reflect(boards: np.ndarray, weights: np.ndarray, truth: int, looks: np.ndarray, size: int) -> Mirror:
-    """The mirror after their sense: the mean of what they would then believe, over the senses that they may make.
+def after_their_sense(
+    boards: np.ndarray, weights: np.ndarray, truth: int, looks: np.ndarray, size: int
+) -> OpponentBelief:
+    """The belief after their sense: the mean of what they would then believe, over the senses that they may make.
 
     `boards` are theirs after our move, of which the one at `truth` is true. It keeps `size` others.
     """
     if not size:
-        return Mirror()
+        return OpponentBelief()
     labels = sense_labels(boards, 1 - int(boards[0]["turn"]))
     alike = labels == labels[truth]
     weights = weights * (alike @ (looks / (weights @ alike)))
     others = np.flatnonzero((weights > 0) & (np.arange(len(weights)) != truth))
     kept = np.concatenate([[truth], others[np.argsort(-weights[others], kind="stable")[:size]]])
-    return Mirror(boards.take(kept), np.maximum(weights[kept], LEAST_WEIGHT))
+    return OpponentBelief(boards.take(kept), np.maximum(weights[kept], LEAST_WEIGHT))

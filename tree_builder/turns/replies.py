@@ -7,7 +7,7 @@ from tree_builder.opponent import Outlooks
 from tree_builder.turns.builder import TurnTree
 
 
-class SelfPlay:
+class Replies:
     """For the rows of one tree. A gain counts `trust` times, and levels off at `ceiling`."""
 
     def __init__(self, turn: TurnTree, outlook: Outlooks, trust: float, ceiling: float) -> None:

@@ -1,6 +1,6 @@
 """LUCB-T's second arm: of the policies other than the empirically best one, that of highest upper bound.
 
-A rival leaves the leader at some state. Its least-allowed action lies either under that deviation, where the
+A challenger leaves the leader at some state. Its least-allowed action lies either under that deviation, where the
 tournament has found the best target, or in the part that it shares with the leader.
 """
 
@@ -15,7 +15,7 @@ from tree_builder.mdp.tree import NO_NODE, ROOT, actions_of
 NO_COUNT = 2**62
 
 # Scratch for each state that the leader allows.
-SURVEY = np.dtype(
+ALONG_THE_LEADER = np.dtype(
     [
         ("reach", np.float64),
         ("least_below", np.int64),  # the least count among the leader's actions from this state down
@@ -25,25 +25,25 @@ SURVEY = np.dtype(
 
 
 @kernel
-def find_rival(
-    experience: Experience, tournament: Tournament, order: np.ndarray, survey: np.ndarray, scale: float
+def find_challenger(
+    experience: Experience, tournament: Tournament, order: np.ndarray, along: np.ndarray, scale: float
 ) -> tuple[int, float]:
-    """The rival's target and upper bound, or NO_NODE and −inf if there is no other policy.
+    """The challenger's target and upper bound, or NO_NODE and −inf if there is no other policy.
 
     `order` lists the leader's states, and the tournament must have been held at `scale`. Afterwards the leader's
-    count is `survey[ROOT].least_below`.
+    count is `along[ROOT].least_below`.
     """
     tree, values = experience.tree, experience.values
-    _survey_leader(experience, order, survey)
+    _describe_leader(experience, order, along)
     best_target, best_rarity, best_loss = NO_NODE, -np.inf, 0.0
     for state in order:
-        beside = rarity(survey[state].least_beside)
+        beside = rarity(along[state].least_beside)
         for action in actions_of(tree, state):
             if action == values.policy[state]:
                 continue
             winner = tournament.of_action[action]
-            deviation = survey[state].reach * (values.of_state[state] - values.of_action[action])
-            steered = deviation + survey[state].reach * winner.loss
+            deviation = along[state].reach * (values.of_state[state] - values.of_action[action])
+            steered = deviation + along[state].reach * winner.loss
             if scale * (winner.rarity - best_rarity) > steered - best_loss:
                 best_target, best_rarity, best_loss = winner.target, winner.rarity, steered
             if scale * (beside - best_rarity) > deviation - best_loss:
@@ -52,32 +52,32 @@ def find_rival(
 
 
 @inline
-def _survey_leader(experience: Experience, order: np.ndarray, survey: np.ndarray) -> None:
+def _describe_leader(experience: Experience, order: np.ndarray, along: np.ndarray) -> None:
     tree, policy = experience.tree, experience.values.policy
     for index in range(len(order) - 1, -1, -1):
         state = order[index]
-        survey[state].least_below = min(
-            experience.tallies[policy[state]].allowed, _two_least(experience, survey, state)[0]
+        along[state].least_below = min(
+            experience.tallies[policy[state]].allowed, _two_least(experience, along, state)[0]
         )
 
-    survey[ROOT].reach, survey[ROOT].least_beside = 1.0, NO_COUNT
+    along[ROOT].reach, along[ROOT].least_beside = 1.0, NO_COUNT
     for state in order:
-        least, next_least = _two_least(experience, survey, state)
-        above = min(survey[state].least_beside, experience.tallies[policy[state]].allowed)
+        least, next_least = _two_least(experience, along, state)
+        above = min(along[state].least_beside, experience.tallies[policy[state]].allowed)
         child = tree.actions[policy[state]].first_child
         while child != NO_NODE:
-            survey[child].reach = survey[state].reach * tree.states[child].probability
-            survey[child].least_beside = min(above, next_least if survey[child].least_below == least else least)
+            along[child].reach = along[state].reach * tree.states[child].probability
+            along[child].least_beside = min(above, next_least if along[child].least_below == least else least)
             child = tree.states[child].next_sibling
 
 
 @inline
-def _two_least(experience: Experience, survey: np.ndarray, state: int) -> tuple[int, int]:
+def _two_least(experience: Experience, along: np.ndarray, state: int) -> tuple[int, int]:
     """The two lowest `least_below` among the children of the leader's action."""
     least = next_least = NO_COUNT
     child = experience.tree.actions[experience.values.policy[state]].first_child
     while child != NO_NODE:
-        next_least = min(next_least, max(least, survey[child].least_below))
-        least = min(least, survey[child].least_below)
+        next_least = min(next_least, max(least, along[child].least_below))
+        least = min(least, along[child].least_below)
         child = experience.tree.states[child].next_sibling
     return least, next_least
