@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from bot.book.file import load_book
+from bot.retired import RETIRED
 from bot.settings import load_settings
 from matches.cli import main
 from matches.games.replay.reading import read_game
@@ -85,7 +86,7 @@ def test_the_settings_and_the_tuning_plan_load(copy):
 def test_a_file_with_every_key_keeps_its_values(copy, caplog):
     settings, typed = load_settings("every-key.toml"), tomllib.loads(Path("every-key.toml").read_text())
     rival, loaded = settings.against("Rival 2.0"), settings.model_dump(mode="json")
-    assert {key for key in typed if loaded.get(key) != typed[key]} <= {"network", "opponents", "initiative"}
+    assert {key for key in typed if loaded.get(key) != typed[key]} <= {"network", "opponents", *RETIRED}
     files = [Path(each).resolve() for each in (rival.network, rival.opponent_model, rival.book)]
     assert files == [copy / "value/network.npz", copy / "trout.npz", copy / "attacker.book"]
     assert not rival.defence and "opponents.Rival 2.0.initiative" in caplog.text

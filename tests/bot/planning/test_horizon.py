@@ -230,7 +230,7 @@ def test_a_planner_hands_its_subtree_to_the_next_turn_only_past_a_horizon_of_one
         chooser.driver.opponent_moved(None)
         chooser.driver.sensed([])
         chooser.move(Budget(1500))
-        return len(chooser.parts.planner._findings)
+        return len(chooser.parts.planner._known_scores)
 
     assert boards_handed_on(2) > boards_handed_on(1) == 0
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.learners.episodic import Learner
-from bot.learners.episodic.challenger import find_rival
+from bot.learners.episodic.challenger import find_challenger
 from bot.learners.episodic.equal_samples import choose_arms
 from bot.learners.episodic.rounds import EXPLORER, LEADER, begin_episode, width_scale
 from bot.learners.episodic.tournament import hold_tournament
@@ -86,16 +86,16 @@ def test_arms_have_the_bounds_found_by_enumeration_on_random_statistics(name, se
 
 
 @given(seeds)
-def test_the_stopping_rule_gets_the_rivals_bound_and_the_leaders_count(seed):
+def test_the_stopping_rule_gets_the_challengers_bound_and_the_leaders_count(seed):
     learner = with_random_statistics("lucb-t", seed)
     experience, rounds = learner.experience, learner.rounds
     hold_tournament(experience, rounds.tournament, 0.3)
     leader = allowed_actions(experience.tree, experience.values.policy)
     order = experience.tree.actions["state"][list(leader)]
-    _, found = find_rival(experience, rounds.tournament, order, rounds.survey, 0.3)
+    _, found = find_challenger(experience, rounds.tournament, order, rounds.along, 0.3)
 
     policies = listing(learner)
-    assert rounds.survey["least_below"][ROOT] == policies.pop(leader)[1]
+    assert rounds.along["least_below"][ROOT] == policies.pop(leader)[1]
     highest = max((bound(*figures, 0.3) for figures in policies.values()), default=-math.inf)
     assert min(found, 1e20) == pytest.approx(min(highest, 1e20))
 
