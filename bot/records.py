@@ -1,6 +1,32 @@
 """Decision records: what the bot observed, believed and weighed on each turn of a game.
 
-A field with a default may be missing from a record of an earlier version.
+A record is a file in `record_dir` named TIME-COLOUR-OPPONENT-ID.json, with the time in UTC. Its key `barreleye` holds a
+GameRecord, which is saved during every turn. The game's history joins it only when the bot is told that the game is
+over. Without a history, `review` shows the game from the bot's side, and the commands that need a true board leave it
+out. A folder that cannot be written is refused at the start. Later, a failed write costs one warning, never the game.
+
+A field with a default may be missing from a record of an earlier version. Version 2 added `start`, `presumed_loss`,
+`minds`, `observed`, `unseen`, `unseen_worth` and `looks`, and version 3 `explanation`. So a review of version 1 without
+a history shows only what was weighed.
+
+These fields need more than their names:
+
+    settings               Every setting, as it applied in that game.
+    presumed_loss          `timeout` if the bot's own count of its clock had run out, or else `abandonment`.
+    mixture                The share of each opponent type, or the name of a simple model.
+    move, of a turn        Null if the game ended first.
+    belief                 Before the sense for a sense, and after it for a move. It lists up to five boards, the
+                           likeliest first.
+    options                The chosen action, then its closest rivals. An option's `rollouts` count whenever they were
+                           made.
+    unseen                 The chance that the opponent's next sense misses the move. Null if the planner gave none.
+    unseen_worth           The part of the move's value that rests on the expected loss of the reply. Likewise null.
+    looks                  After the chosen move, the chance of each sense of the opponent's.
+    explanation            The policy, as bot/policy.py lays it out, with up to five outcomes of each sense.
+    stop                   `settled` if no rival could be better by more than `tolerance`; `time`; `rollouts` if the
+                           work budget was spent; `book`; or `error`.
+    rollouts, of a choice  The work spent, in which a deeper rollout counts for more. The review calls these units of
+                           work.
 """
 
 from typing import Any, Literal

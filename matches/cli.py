@@ -10,6 +10,22 @@ import click
 from matches import commands
 from tree_builder.version import VERSION
 
+EPILOG = """
+`barreleye COMMAND --help` gives a command's options, limits and JSON keys.
+
+\b
+A command that reads several games says on standard error which files it
+left out, and --json counts them:
+  unreadable       Files that are no game, contradict themselves or pass a
+                   limit. Each is named with the cause. The others go on,
+                   and the exit status is 1.
+  copies           Files of games that are counted from another file.
+  without_history  Decision records with no true board. Only `report` counts
+                   their games.
+  skipped          Archives other than zip, broken links, and links back to
+                   a folder that holds them.
+"""
+
 
 class LazyCommands(click.Group):
     """Imports only the subcommand that is run."""
@@ -33,7 +49,9 @@ class LazyCommands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.group(
+    cls=LazyCommands, epilog=EPILOG, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
 @click.version_option(VERSION)
 def main() -> None:
     """Offline tools of Barreleye, a bot for Reconnaissance Blind Chess."""

@@ -26,16 +26,17 @@ class Entry(BaseModel):
 
     action: str
     value: float = Field(default=0.5, ge=0, le=1)  # of the best policy that goes on with it
-    visits: int = Field(default=0, ge=0, le=LARGEST_COUNT)  # rollouts that took it
-    allowed: int = Field(default=0, ge=0, le=LARGEST_COUNT)  # rollouts whose policy would have taken it
-    returns: float = Field(default=0.0, ge=0)  # summed over the rollouts that left the book after it
+    visits: int = Field(default=0, ge=0, le=LARGEST_COUNT)  # episodes that took it
+    allowed: int = Field(default=0, ge=0, le=LARGEST_COUNT)  # episodes whose policy would have taken it
+    returns: float = Field(default=0.0, ge=0)  # summed over the episodes that left the book after it
 
 
 class Book(BaseModel):
     version: int = BOOK_VERSION
     recipe: dict[str, Any]  # what must stay the same when the book is extended
-    rollouts: int = Field(default=0, ge=0, le=LARGEST_COUNT)
-    states: dict[str, list[Entry]] = {}  # parents first; a state's entries are in the planner's order
+    rollouts: int = Field(default=0, ge=0, le=LARGEST_COUNT)  # the episodes so far
+    # By history, as history.py writes it. Parents come first, and a state's entries are in the planner's order.
+    states: dict[str, list[Entry]] = {}
 
     @model_validator(mode="after")
     def _forms_a_tree(self) -> Self:

@@ -35,7 +35,8 @@ class RankedMove(NamedTuple):
     lower: float
     upper: float
     unseen: float | None  # the chance that the opponent's next sense misses it; None under a model that has no senses
-    replies: list[tuple[chess.Move | None, float]]  # the likeliest taken moves, with their chances
+    # The three likeliest taken moves on the 32 likeliest boards, with their chances. Empty if it takes the king on all.
+    replies: list[tuple[chess.Move | None, float]]
 
 
 def expected_replies(likely: Candidates, request: Move, opponent: MoveChances) -> list[tuple[chess.Move | None, float]]:

@@ -83,6 +83,19 @@ class Tracker:
     Without `settings` it reads the file that BARRELEYE_CONFIG names. Making one takes seconds, so that no game waits
     for a kernel. A call that is out of turn raises RuntimeError, and a mistyped or impossible argument raises
     ValueError. Neither changes anything.
+
+    It follows the settings' book and their tables for single opponents. It writes no record and adds nothing to
+    `rivals_dir`, and an error in planning is raised.
+
+    A ranking is worked out once a turn, and stops early when no rival can be better. Senses may take `sense_share` of
+    `seconds_per_turn`, and moves the rest. `rollouts_per_turn` replaces both limits, and with `seed` makes the answers
+    repeat. The belief is brought up to date by the first question after an observation. In `boards` or `chances` that
+    may take a further 60% of `seconds_per_turn`.
+
+    An observation is impossible if it contradicts the rules, our own pieces, the number of opposing pieces or this
+    turn's sense. While the game so far allows at most 2,000 boards and the belief has dropped none, it must also fit
+    one of them. Past that, an observation that fits no board of the belief makes the Tracker rebuild it, as the bot
+    does.
     """
 
     def __init__(self, settings: Settings | None = None) -> None:

@@ -1,4 +1,8 @@
-"""Decides when a game may be stopped early, because both sides agree on who will win it."""
+"""Decides when a game may be stopped early, because both sides agree on who will win it.
+
+Barreleye's `winning_chance` is the calibrated value of its move, and None after a fallback move. Neither bot learns the
+other's estimate.
+"""
 
 from collections.abc import Sequence
 

@@ -1,7 +1,7 @@
 """The referee's time, which follows no wall clock and stands still while the run does.
 
 A process cannot see itself being stopped, by Ctrl-Z, a frozen container or a sleeping machine. But whoever waits for
-a bot reads this clock many times a second, so a long gap between two readings was a pause, and is left out.
+a bot reads this clock many times a second, so a gap of 0.3 s or more between two readings was a pause, and is left out.
 """
 
 import threading

@@ -2,6 +2,17 @@
 
 A game's files appear in one step, and so does a new run in place of an old one. So a run that is killed at any moment
 can be resumed.
+
+Its files are:
+
+    match.json            The format's version, the release, the sides with their settings and the digests of their code
+                          and files, the clock and the seed.
+    games/00001.json      A reconchess GameHistory, which `rc-replay` opens.
+    results/00001.json    The winner, reason and forfeit, and each side's turns, seconds, processor seconds and errors.
+    logs/00001-white.log  What that side printed, if anything: the first and last 32 KB.
+
+A description or a result may be up to 64 MB. A folder whose match.json lacks `files` takes the named files as they are
+when it is next resumed.
 """
 
 import contextlib

@@ -5,6 +5,13 @@ child plays, the host collects its output. When the game ends, or the runner is 
 
     control connection   runner: (seed, variables), a socket, later None   host: None or a traceback, then (code, log)
     the game's socket    runner: pickled (method, arguments)               child: a line of JSON, or a last stack dump
+
+A side keeps one seed through both games of a pair. It goes into BARRELEYE_SEED, `random`, `numpy.random`, and every
+`random.Random` or NumPy generator that the load created, so a bot that counts work instead of seconds repeats its
+games. OMP_NUM_THREADS and OPENBLAS_NUM_THREADS default to 1, and PYTHONHASHSEED to 0.
+
+Before the kill, the bot's `atexit` functions run and the files that it was writing are closed. Only on Linux does the
+kill reach an engine whose parent has already died. This is no sandbox: a bot runs with the user's rights.
 """
 
 import atexit

@@ -1,4 +1,8 @@
-"""The ratings of a tournament: a Bradley-Terry fit, with likelihood-ratio intervals as a match has."""
+"""The ratings of a tournament: a Bradley-Terry fit, with likelihood-ratio intervals as a match has.
+
+The intervals are by profile likelihood. They count games rather than pairs and ignore the lower variance of draws, so
+they err on the wide side.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -1,4 +1,16 @@
-"""Turns what the user typed, `[NAME=]BOT[:SETTINGS]`, into a Side that is known to load."""
+"""Turns what the user typed, `[NAME=]BOT[:SETTINGS]`, into a Side that is known to load.
+
+Before the first game, every side is loaded in a throwaway process and given a `handle_game_start` that no game follows.
+These are refused then:
+- A bot that fails to load, bad settings, or a missing Stockfish.
+- A bot whose callbacks take the wrong arguments, or that can start a game with neither colour against any opponent.
+- A file named after a module that it needs, such as a `bot.py` that imports `bot.toolkit`.
+
+That trial also decides what a host does before it forks. If the constructor takes over 0.1 s of processor time and
+leaves no thread, process or open file, the host makes one Player, so that compiled code is ready. If the import starts
+a thread or a process, leaves a file open or registers with `atexit`, the bot is loaded anew in each game, since forks
+would lose or share those.
+"""
 
 import dataclasses
 import itertools

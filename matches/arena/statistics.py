@@ -3,6 +3,10 @@
 The last three rest on one quantity, the evidence against a mean score: the log of how much less likely the pairs are
 under the likeliest distribution with that mean than under their own. It assumes no shape for the distribution, and
 more points never weaken the evidence that the mean is higher.
+
+Elo is logistic. The 95% interval holds every true score that this empirical likelihood-ratio test does not reject, so
+the likelihood of superiority passes 97.5% just when the interval leaves 50%. Long matches agree with fastchess, whose
+normal approximation is too narrow in short or lopsided ones. The tests check the coverage.
 """
 
 import math

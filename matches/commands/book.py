@@ -22,6 +22,56 @@ ADVICE = {
     "harms": "Do not play by it. More --rollouts extend it, and may mend it.",
 }
 
+EPILOG = f"""{SIDES_HELP}
+or model:NAME, for any value of the setting opponent_model.
+
+Against a fixed opponent, the first turns of every game are one tree MDP, which the paper's learners can learn. An
+episode plays those turns once. Each state offers the planner's best few actions. The wide learners explore under every
+observation at once. Raise --batch for more than four workers. An opponent given as model:NAME sees the true board.
+
+--score evaluation is a depth-6 search of the true board after the book's turns. It is fast and steady, but does not
+know that a careless opponent will miss a check. To find weaknesses of that kind use --score play, which plays on for up
+to 150 turns.
+
+Our side plays on a work budget: rollouts_per_turn, or else 300. A book is saved every ten seconds. It is extended only
+with the same opponent, shape, scoring and settings, and by one command at a time. The files that those name are known
+by name and content, so a book can be moved together with them. An episode that the opponent forfeits is left out, and
+ten in a row end the run.
+
+The bot follows the setting `book` while its own history is in the book and some action there has had book_visits
+episodes. Otherwise it plans.
+
+The learner's own estimate is too hopeful, since it picked the actions that happened to score best. So the verdict rests
+on --checks fresh episodes of the book, and as many of the planner alone. Another --seed gives another check.
+
+\b
+The verdicts:
+  helps      The whole interval of the gain is above zero.
+  no gain    The interval holds zero. Raise --rollouts and --checks.
+  harms      The whole interval is below zero.
+  unchecked  --checks was 0.
+  unused     No action has had book_visits episodes.
+
+\b
+Keys of --json:
+  version, rollouts, states
+                          The format (1), and the book's episodes and
+                          states.
+  followed                The states in which the bot follows the book.
+  forfeited               The episodes that this run left out.
+  mishaps, check_mishaps  The opponent's `forfeits`, `errors` and
+                          `dead_engines`, in this run's learning and in the
+                          checks.
+  verdict, learner_value  The verdict, and the learner's estimate from 0 to
+                          1.
+  checks, value, bounds   The fresh episodes' number and mean, and
+                          Hoeffding's 95% bounds.
+  planner_value, gain, gain_interval
+                          The planner alone on the same seeds, the
+                          difference, and its 95% interval, found as a
+                          match's is.
+"""
+
 
 def _verdict(figures: dict[str, Any]) -> str:
     if not figures["followed"]:
@@ -53,7 +103,7 @@ def _report(figures: dict[str, Any], out: Path) -> str:
     return "\n".join([*lines, ADVICE[figures["verdict"]]])
 
 
-@click.command(epilog=f"{SIDES_HELP}\nor model:NAME, for any value of the setting opponent_model.")
+@click.command(epilog=EPILOG)
 @click.option("--opponent", required=True, metavar="SIDE", help="Whom to learn against.")
 @click.option(
     "--rollouts",

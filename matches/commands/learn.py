@@ -24,6 +24,90 @@ FIELDS = ("episodes", "stopped", "optimal_value", "policy_value", "mean_payoff",
 
 Run = dict[str, Any]  # its seed, FIELDS and curves
 
+EPILOG = """
+\b
+The learners, each with its aim and its default --constant:
+  ucb-t               Regret; 0.1.
+  lucb-t              Stopping; 0.1.
+  lucb-t-uniform      Stopping; 0.1. For trees of up to 2,000 actions, since
+                      a round costs the square of the tree's size.
+  ucb-t-wide, lucb-t-wide
+                      The value gap, and stopping; 0.1. They explore under
+                      every observation at once.
+  random              The value gap. Uniform play, with the same estimator.
+  uct                 Regret; 0.3.
+  mccfr               Regret; 0.1. It samples outcomes.
+  on-path-flipping    Regret; 1.
+  bpi-ucrl, mdp-gape  Stopping; 0.3. They have only a tuned width, so
+                      stopping carries no guarantee.
+  ucb, lucb           Regret, and stopping; 0.1. They list the policies, up
+                      to 5,000.
+
+With --epsilon and the proven width, the policy is that close to the best with probability 1 - delta. The tuned width
+carries no guarantee.
+
+\b
+The games:
+  kuhn_poker, kuhn_poker_5
+                  Kuhn poker with 3 or 5 cards. Payoffs reach ±2.
+  leduc_poker     Suits are not told apart, so a seat has 144 decision
+                  states. Payoffs reach ±13.
+  rbt             Seat 0 is X, and payoffs are ±1.
+  openspiel:NAME  A two-player, turn-based game in C++ or Python, such as
+                  'openspiel:liars_dice(dice_sides=4)'. It needs the extra
+                  `openspiel`. Where the players move at once, use its
+                  wrapper turn_based_simultaneous_game(game=NAME).
+  MODULE:NAME, FILE.py:NAME
+                  Your own Game, or a function of no arguments that returns
+                  one. A module is looked for in the current folder first.
+                  --opponent takes both forms too.
+
+In poker an observation is the cards seen and both stakes, and the actions are those of fold, call and raise that are
+allowed. In rbt an observation is the marks that the seat knows and the squares that it has just sensed, such as
+("X...O....", (0, 1, 3, 4)). A move is a square from 0 to 8, and a look is a window's squares.
+
+A game of up to 200,000 edges, 100 steps an episode and a million steps over all its paths is enumerated once, and then
+runs compiled and has exact values, as rbt always does. A larger one is sampled through Python, and has no equilibrium
+opponent. So is one that draws its own chance, and standard error says why. An episode of over 10,000 draws and
+decisions, or one that offers over a million actions in all, is refused.
+
+--json prints `version` (1), `game`, `learner`, `seat`, `opponent`, `seed` and the fields below for that seed. `runs`
+lists every run with its `seed`, the same fields and its `curves`. A seed gives the same run alone or among --seeds.
+Values are in the game's payoffs, for the learner's seat.
+
+\b
+The fields of a run:
+  episodes, stopped  How many were played, and whether the stopping rule was
+                     met.
+  optimal_value      The exact value of the best response. Null if the game
+                     is sampled.
+  policy_value       Likewise that of the recommended policy, which takes
+                     the first action in a state never met.
+  mean_payoff        Over the episodes played.
+  opponent_exploitability
+                     What a best response gains on the equilibrium opponent,
+                     as a mean of both seats. Otherwise null.
+  policy             With --policy, for the first run: a list of
+                     `observation`, `action` and `next`, at most 40
+                     decisions deep.
+
+A run has a checkpoint after 1, 2, 5, 10, 20, 50... episodes and at its end. The CSV file has a row for each seed and
+checkpoint. A name that a spreadsheet would take for a formula starts with an apostrophe. A plot needs the extra
+`plots`. A sampled game has no regret or value gap, so its plot shows the mean payoff.
+
+\b
+The columns of the curves:
+  game, learner, seat, opponent, seed
+                         The run.
+  episodes, mean_payoff  So far.
+  regret                 The sum of the true losses of the actions played.
+                         In a game of over 20,000 nodes it is the optimal
+                         value less each payoff, which is noisier and can be
+                         negative.
+  value_gap              The optimal value less that of the policy
+                         recommended then.
+"""
+
 
 @contextlib.contextmanager
 def _explained() -> Iterator[None]:
@@ -94,7 +178,7 @@ def _report(runs: list[Run], may_stop: bool) -> str:
     return "\n".join(f"{name:<25} {text}" for name, text in lines.items())
 
 
-@click.command()
+@click.command(epilog=EPILOG)
 @click.argument("game")
 @click.option(
     "--learner",

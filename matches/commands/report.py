@@ -11,8 +11,58 @@ from matches.support.outputs import HTML_COMMENT, Kind, changing, claimed, force
 
 INDEX = Kind("a report of losses", comment=HTML_COMMENT)
 
+EPILOG = """
+Without --player, the side is a run's first side, or the bot that wrote a decision record. In other games it is the side
+with the same name as those, or else the one player who is in all of them. If that would join two players who met,
+--player is asked for.
 
-@click.command()
+The reviews take most of the time of --out. They replace an earlier report's pages in one step, and spare those that you
+have edited.
+
+A loss is examined with the loser's settings from its decision record, or else from match.json, or else from
+BARRELEYE_CONFIG. Its review shows both sides under those settings. A model or network that they name is looked for from
+the current folder, beside the settings file and in the folders above the game; a match knows it by its digest. If it is
+gone, your own setting stands in, and standard error says so. The same goes for a module:Class that your own settings do
+not name, since a game's file must not run code.
+
+--rise 20 sums what the side's value gained from the start to the end of turn 20, or of a shorter game, and divides by
+the turns played. It always uses BARRELEYE_CONFIG, so that two bots are measured alike. Its 95% interval is a normal
+approximation, and is too narrow below about 20 games.
+
+\b
+Keys of --json:
+  players                The names under which the side played.
+  games, wins, draws, losses, unfinished
+                         `games` is the sum of the others.
+  score, score_interval  Of the finished games. In a match the interval is
+                         by pairs, as `match` gives it.
+  forfeits               The games that it lost, and those that it won, by
+                         forfeit or on time.
+  unreadable, copies, without_history, skipped
+                         Counts of files; see `barreleye --help`.
+  rise                   Null without --rise. Otherwise `turns`, `games`,
+                         `per_turn` and `interval`; the last two are null
+                         below two games.
+  causes                 The losses by cause, commonest first.
+  lost_games             An object for each, with the keys below.
+
+\b
+Keys of a lost game:
+  game, color, opponent, turn, cause, detail
+                  Its path and its row. Turns count from 1.
+  review          The path of its page from the index, or null.
+  settings        Where they came from: record, match or config.
+  opponent_model  The model that was used.
+  evidence        `move`, the best `reply`, `value_before`, `value_after`,
+                  `danger` and `true_weight`. Null for the causes clock and
+                  forfeit.
+  record          From a decision record, the choice's `value`, `unseen`,
+                  `unseen_worth` and `stop`, and the belief's `boards` and
+                  `complete`. Otherwise null.
+"""
+
+
+@click.command(epilog=EPILOG)
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--player", metavar="NAME", help="Whose losses. By default a match's first side, or the records' bot.")
 @click.option(

@@ -12,8 +12,17 @@ from matches.support.outputs import force_option
 
 EXPERIMENT_NAMES = ("checks", "stopping", "curves", "rbc")
 
+EPILOG = """
+It writes the figures, summary.md with every table and tuned constant, and a JSON file for each job. It refuses a job's
+file that other code made. The summary and the figures change together, and show every experiment that is complete in
+the folder at that size. It needs the extra `plots`, and the extra `openspiel` for the speed check.
 
-@click.command()
+Every learner, the paper's included, tries 1/9, 1/3, 1, 3 and 9 times its default constant on each game, on seeds that
+no figure uses. Times are processor time, and a figure after ± is a standard error.
+"""
+
+
+@click.command(epilog=EPILOG)
 @click.option(
     "--out",
     required=True,

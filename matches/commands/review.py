@@ -8,6 +8,64 @@ import click
 from matches.commands._options import plain_errors
 from matches.support.outputs import claimed, force_option
 
+EPILOG = """
+Each ply is two steps: the sense on the belief before it, then the move on the belief after it. The address ends in the
+step, as in page.html#14-white-move or #end, so a link can lead to it. The page lists its keys. Point at, tap or Tab to
+a square or an option, and the line under the boards describes it. On a board that Tab has reached, the arrows move from
+square to square until Esc. Page Down and Page Up turn the part beneath the boards. A narrow window shows one board at a
+time, and a low one keeps only the controls and that line on screen.
+
+\b
+The parts of the page:
+  Could know            That side's own pieces, and the chance in percent of
+                        an opposing piece on each square, with the likeliest
+                        type drawn. A dashed ring marks a true piece that
+                        was given under 50%. At the end the beliefs stay
+                        those of the last turn.
+  True board            The position, with its value from 0 to 1 and its
+                        best move, by a search of at most 15,000 nodes. That
+                        search sees everything, so a raid that worked
+                        because it was hidden shows as a fall.
+  Discs                 From a decision record: where the bot expected the
+                        opponent to centre its next sense, in percent. They
+                        stay for that sense.
+  What the bot weighed  From a record: its senses and moves with value,
+                        bounds and rollouts, the chosen one first; the
+                        chance that a move goes unseen, and what that is
+                        worth if there was time to work it out; why it
+                        stopped; its likeliest boards; and the share of each
+                        opponent type. An option with no rollout is "not
+                        tried", unless its value is certain.
+  What Barreleye would do
+                        With --advise: what `analyse` shows, on every turn
+                        of both sides. The played option has a dot, or a
+                        ring if the request failed.
+  The policy            From a record, and with --advise: the policy behind
+                        the sense, and its challenger. Choosing an outcome
+                        draws it on the board.
+  Charts                The belief's size, the value, the true board's
+                        weight and, from a record, the clock. Click, tap or
+                        drag to go to a turn.
+  Turning points        The move that lost the king, and up to two of each
+                        other kind for each side; with a record, the bot's
+                        come first. "Underweighted" is the likeliest board's
+                        weight over the true board's after the sense, from 2
+                        up. A "fall" is 0.05 or more that a move gave away
+                        on the true board, or that the bot's own value lost
+                        since its last move.
+
+The beliefs are recomputed from each side's observations, with the settings in BARRELEYE_CONFIG and their table for that
+side's opponent, not with those inside a record. They show what a side could know, whatever its bot did know. An
+opponent model that raises an error stops the review.
+
+A belief holds 20,000 boards, or 4,000,000 / plies if that is less, and always stays within memory_mb. The opponent
+model weighs a hundredth of that cap, and at most modelled_boards. When the cap is hit the page says so, counts carry a
++, and the true board may be dropped where the bot would have kept it.
+
+Advice takes 1,000 rollouts a turn, or 200,000 / plies if that is less. Its belief has the review's cap and its planner
+goes on from turn to turn, so its figures differ a little from those of `analyse`.
+"""
+
 
 def _analysis(game: Path, max_boards: int | None, advise: bool, rollouts: int | None) -> dict[str, Any]:
     from matches.games.replay.reading import GameFileError, read_game
@@ -22,7 +80,7 @@ def _analysis(game: Path, max_boards: int | None, advise: bool, rollouts: int | 
         raise click.ClickException(f"{game}: {error}") from None
 
 
-@click.command()
+@click.command(epilog=EPILOG)
 @click.argument("game", type=click.Path(path_type=Path))
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="The HTML file to write.")
 @click.option(

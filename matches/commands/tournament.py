@@ -10,6 +10,22 @@ from matches.commands._options import MAX_GAMES, SIDES_HELP, Number, contest_opt
 
 LARGEST_ELO = 10_000
 
+EPILOG = f"""{SIDES_HELP}
+
+Games are played, forfeited and resumed as `barreleye match --help` describes.
+
+Ratings have a mean of zero. With --anchor they are on that side's scale, and each interval is of the distance to it.
+The rating and the outer bound of a side that won or lost every game mean little.
+
+\b
+Keys of --json:
+  version, games, other_versions
+         As for a match.
+  sides  Best first. Each has `name`, `elo`, `elo_interval`, `wins`,
+         `draws`, `losses`, `forfeits`, `errors`, `dead_engines`,
+         `seconds_per_turn`, and `against` by opponent.
+"""
+
 
 def _anchor(context: click.Context, option: click.Parameter, text: str | None) -> tuple[str, float] | None:
     if text is None:
@@ -30,7 +46,7 @@ def _side_called(name: str, names: list[str]) -> int:
     return found[0]
 
 
-@click.command(epilog=SIDES_HELP)
+@click.command(epilog=EPILOG)
 @click.argument("sides", nargs=-1, required=True)
 @click.option("--games", type=click.IntRange(1, MAX_GAMES), default=20, help="Games for each pairing.")
 @click.option("--gauntlet", is_flag=True, help="Play only the first side against each of the others.")

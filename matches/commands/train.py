@@ -9,6 +9,44 @@ from matches.support.outputs import claimed, force_option
 
 CHESS_OPTIONS, VALUE_OPTIONS = ("positions", "depth", "epochs"), ("start", "labels", "games")
 
+EPILOG = """
+Without --value it needs Stockfish, on PATH or in STOCKFISH_EXECUTABLE. With --depth 0 it has Stockfish export its
+network and runs that itself, which is far faster but works only with Stockfish 15.1. Any other depth is a search over
+UCI, and has been tried with 15.1 and 17.1. --scheduler spreads the making of positions, labels and games. The fit runs
+on one core, and a large one needs several gigabytes.
+
+Versions of Stockfish score on different scales, so a folder is extended only by the engine that scored it. A shard of
+positions that names no engine has its first 200 scored again, and nine in ten must agree. --force makes such shards
+anew, and also damaged ones and those of another --depth or --seed. It replaces a network.npz that is no network.
+
+--value keeps the chess of the starting network, and fits two things on top. The residual is what the mover can win
+unseen, less what the other side could. It is fitted to --labels, which take about 8 ms each. The calibration turns the
+bot's value into a chance of winning. It is fitted to --games of self-play, with the default settings at 200 rollouts a
+turn. Either number can be 0, which keeps that part of the start. Labels and games of another start, seed or version of
+the bot are refused, unless --force makes them anew.
+
+With --labels 0 the start itself plays, so the games also test its calibration. The command prints its Brier score, and
+the mean result in each tenth of its value. A --seed that it was not trained with gives fresh games.
+
+A run ends by comparing each part that it fitted with the part that this would replace. It gives the gain in squared
+error on held-out data with a 95% interval, and advises trying the network only if some part is better and none is
+worse.
+
+\b
+What each part is compared with:
+  chess        The shipped network's, on the last 1% of the positions.
+               Another --depth or Stockfish than the shipped one's counts
+               against it. Under about 7,000 positions are too few to judge.
+  residual     The start's, on a tenth of the labels, each predicted by a
+               line through what the residual adds.
+  calibration  The start's, on every game, by a calibration fitted without
+               it. Under 20 games are too few to judge.
+
+No run deletes a network. network.npz changes last, in one step, and the old one is kept as network-earlier-1.npz or
+under the next free number. Without --value, the old residual and calibration are kept only if the chess comes out the
+same, since they suit no other. With --value, a rerun has the same start, so it resumes.
+"""
+
 
 def _refuse_misfits(value: bool) -> None:
     for name in CHESS_OPTIONS if value else VALUE_OPTIONS:
@@ -16,7 +54,7 @@ def _refuse_misfits(value: bool) -> None:
             raise click.UsageError(f"--{name} {'does not go with' if value else 'needs'} --value")
 
 
-@click.command()
+@click.command(epilog=EPILOG)
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),

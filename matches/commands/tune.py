@@ -13,6 +13,70 @@ from matches.support.pages import Table, as_text
 
 MOST_SEARCH_GAMES = 100_000
 
+EPILOG = """
+A parameter has "no effect shown" unless some value stands out at the 95% level, allowing for how many values it has, or
+the search moves it. A gain is shown only if the 95% interval of the fresh games lies above 50%, which equal bots manage
+at most 2.5% of the time. Without --games, none are played if the winner is the defaults. --force deletes a study that
+differs from the one asked for.
+
+\b
+A plan is a TOML file of up to 64 KB, in which every key is optional:
+  version            The format, 2.
+  settings           The parameters to tune, from --list. A number is tried
+                     at nine values across its range, at its default and at
+                     its start. By default they are all the settings in the
+                     list but learner and book_visits, or none beside
+                     [values].
+  [values]           Parameters to try at just these values, up to 32 each,
+                     and at their start.
+  opponents          Sides, which take turns for two games each. Name one
+                     twice for twice the games. A plain "barreleye" is
+                     self-play, and the default.
+  seconds_per_turn   Barreleye's time in every game, so that a slower value
+                     pays for its time; 0.2 by default. At 0.1 the opponent
+                     model's deep features are skipped on about half of the
+                     turns, and at 0.2 on under a tenth.
+  rollouts_per_turn  A work budget instead. It does not mind a busy machine,
+                     but charges no value for its time. Below 100, parts of
+                     the opponent model are skipped.
+  turn_limit         Draws a game after that many turns; 100 by default.
+  adjudicate         Stops a game once both sides agree on its winner; true
+                     by default. A bot that gives no chance of winning, such
+                     as a release before 0.3.0, is played to the end.
+
+With several opponents, each effect is given for each and for all. A game of self-play tells about four times as much as
+one against another bot of equal strength, and games against a bot that always loses tell nothing. A game in which
+another bot forfeited, or its engine died, is left out.
+
+With --ablate, each mechanism is off for one side of a game with a chance of a half. So a side keeps about three
+quarters of them, and an effect is a mean over such bots. A plan's `settings` narrows it to the mechanisms that those
+parameters switch off. Nothing is moved or confirmed.
+
+\b
+Keys of --json:
+  version, ablate, budget
+                   The format (2), whether it is an ablation, and the time
+                   or work for a turn.
+  games, left_out  The games of the search, and those left out.
+  opponents        `games` and `points` by opponent.
+  effects          By parameter: `start`, `shown`, and `values`, each with
+                   `value`, `elo`, `elo_interval` and `time`. `by_opponent`
+                   has `shown` and `values` for each. An ablation adds
+                   `mechanism` and `description`.
+  settings         The winner's value of each parameter that was searched.
+  changes          `value`, `start` and `default` of all that differs from
+                   the defaults or from the start, searched or not.
+  gain_shown, confirmation
+                   The verdict, and the report of the fresh match or null.
+  forfeits         Those of either side in the search.
+  mishaps          `forfeits`, `errors` and `dead_engines` of the `tuned`
+                   side and of its `opponents`.
+
+--show reads a study of any release, finished or not. One of format 1 kept its trials in study.sqlite, of up to 2 GB,
+and cannot be extended. In place of the games and effects its JSON has `trials`, `pruned`, `best_trial`, `best_score`,
+`tied_trials` and `all_trials`.
+"""
+
 
 def _parameters(as_json: bool) -> str:
     from bot.tunables import MECHANISMS, PARAMETERS
@@ -62,7 +126,7 @@ def _advice(found: dict[str, Any], out: Path) -> str:
     return f"Wrote {out / BEST_FILE} and {out / PAGE_FILE}. {use}."
 
 
-@click.command()
+@click.command(epilog=EPILOG)
 @click.option(
     "--budget",
     type=click.IntRange(1, MOST_SEARCH_GAMES),

@@ -63,6 +63,12 @@ def learn(
     """Runs a learner for `episodes`, or until it is `epsilon`-sure, whichever comes first.
 
     `progress` is told the number of episodes so far, a few times a second.
+
+    `game` is a name or a Game, and the keywords are the options of `barreleye learn`. `opponent` may be a function
+    `opponent(history, actions)`, which returns an action or a mapping from actions to weights. `history` is a tuple of
+    its own observations and actions in turn, ending in the present observation; in `rbt` it holds that observation
+    alone. In an enumerated game it is asked in advance about every history, even one that its own play avoids. It must
+    then give the same answer each time, without drawing, or ValueError names the fault.
     """
     if episodes is None and epsilon is None:
         raise ValueError("give a number of episodes, or an epsilon to run until the learner stops")

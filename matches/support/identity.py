@@ -3,6 +3,15 @@
 A run stores a description of itself, in which code and files appear as digests. It resumes only if `differences`
 finds none, and stops if one of its `Input`s changes under it. Since digests tell files apart, the folders in a
 path do not count, and a run can be moved together with its files.
+
+A side is identified by three things:
+- Its own modules, which for Barreleye are all the files in `bot`, `opponent_models` and `tree_builder`. A change in
+  them is noticed on resuming.
+- Its settings file, and the files that `network`, `book` and `opponent_model` name there, in any table. A change in
+  them stops a run, and the games in play do not count.
+- Likewise Stockfish, if its code names STOCKFISH_EXECUTABLE, and the shipped weights, if it imports Barreleye.
+
+Other data files that a bot opens are not checked.
 """
 
 import contextlib

@@ -1,4 +1,8 @@
-"""The faults that a rehearsal injects. The stock client survives them all, so a forfeit is the bot's own."""
+"""The faults that a rehearsal injects. The stock client survives them all, so a forfeit is the bot's own.
+
+A failed request never takes effect, because the client would repeat a sense or a move whose reply was lost. No
+connection is dropped when it accepts, finishes or resigns a game, because it does not retry there.
+"""
 
 import random
 from dataclasses import dataclass

@@ -2,6 +2,14 @@
 
 Each job is pinned to a free thread of a worker that has our version. Left to itself, Dask could send it to a worker
 with another version, or queue it behind a timed game. So a lost worker's jobs are also handed out again from here.
+
+A worker that joins is given work at once. One whose Barreleye or reconchess differs, by a digest of the sources and
+weights, is refused by its address. A job that is run again counts once, and one that loses five workers ends the run.
+So does the loss of the scheduler. If workers have different versions of Stockfish, `train` stops and keeps the shards
+of the first.
+
+On a work budget, a match gives the same games locally and on workers with the same kind of processor. Timed games
+depend on each worker's speed, though both sides of a game always share a worker.
 """
 
 import contextlib

@@ -1,4 +1,10 @@
-"""A payload is a side packed with the files that it needs, for a worker that shares no disk with the caller."""
+"""A payload is a side packed with the files that it needs, for a worker that shares no disk with the caller.
+
+It holds up to 100 MB: a bot's file, the modules that it imports from its own folder, its settings file, and the
+network, book and fitted model that this names. The worker must already have any libraries and data files, a bot that is
+named as a module, an opponent model named as `module:Class`, and Stockfish. Games, logs, decision records and training
+data come back to the caller.
+"""
 
 import dataclasses
 import threading

@@ -1,4 +1,11 @@
-"""The paper's comparisons against the near-equilibrium opponent: value gap, regret and stopping time."""
+"""The paper's comparisons against the near-equilibrium opponent: value gap, regret and stopping time.
+
+For the curves, Kuhn has 25 seeds of 30,000 episodes, Leduc 8 of 200,000 and RBT 4 of 200,000. Tuning has 5 seeds a seat
+on Kuhn and only 1 on the others, on which it gives UCB-T and LUCB-T the smallest constant on offer.
+
+Stopping times are for seat 0, over 25 seeds with tuned widths and 3 with proven ones. A tuned constant is the quickest
+of those that missed ε least in 10 trials, so it guarantees nothing: LUCB-T-Uniform's misses in 5 of 25 runs on 3 cards.
+"""
 
 import functools
 

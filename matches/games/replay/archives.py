@@ -1,4 +1,8 @@
-"""Lists the members of a zip archive and of the archives in it. One that would unpack to too much is refused."""
+"""Lists the members of a zip archive and of the archives in it. One that would unpack to too much is refused.
+
+An archive may unpack to 64 MB, or to 100 times its size if that is more, and each member counts as at least 4 KB. It
+may hold archives of up to 32 MB, four deep in all. The second member called `7.json` is named `7#2.json`.
+"""
 
 import functools
 import io

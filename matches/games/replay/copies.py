@@ -1,7 +1,18 @@
-"""Decides which files are one game. docs/commands.md gives the rules.
+"""Decides which files are one game.
 
-Equal moves do not make one game, since seeded bots repeat themselves. So first the files of each kind are told apart
-by what that kind holds, and then each is paired with a game that has no file of its kind yet.
+Files are one game if they have the same starting board, senses, moves, ending and players, however and wherever they
+were saved. A record may give the players other names than its match does. One without a history is matched by its
+turns.
+
+But seeded bots repeat themselves, so games that went the same way still count apart if:
+- they have different numbers in a match, or belong to matches with other sides, seeds or clocks, or with other times in
+  `results`;
+- they are decision records of one colour with different times;
+- they lie in one folder under the names that `match`, `rc-bot-match` or the bot gave them, such as 00001.json and
+  00003.json.
+
+So first the files of each kind are told apart by what that kind holds, and then each is paired with a game that has no
+file of its kind yet.
 """
 
 from collections import Counter, defaultdict

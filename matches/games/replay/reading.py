@@ -1,4 +1,14 @@
-"""The one reader of recorded games: it gives each game under some paths once, and says what it left out."""
+"""The one reader of recorded games: it gives each game under some paths once, and says what it left out.
+
+A game is a reconchess GameHistory in UTF-8, of at most 32 MB unpacked, 20,000 plies, 3 million JSON values and 200
+levels of nesting. These forms are read too:
+- a decision record, or the HTTP API's `{"game_history": ...}`;
+- games of 2019, which have no names or result, and whose FENs omit en passant squares;
+- a game that ends between a sense and its move, or that crashed and has no result or no turns.
+
+A request that an old server refused and today's rules allow is replayed as recorded, so its side loses the true board
+for a while.
+"""
 
 from collections.abc import Iterator, Sequence
 from os.path import isfile

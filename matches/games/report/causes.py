@@ -1,4 +1,33 @@
-"""The causes of a loss, and the rules that choose one from the evidence. docs/report.md defines each."""
+"""The causes of a loss, and the rules that choose one from the evidence.
+
+The rules rest on the loser's belief after its sense on the deciding turn, recomputed with the settings that played. The
+board was known if the true board had at least half of the weight. The danger is the weight of the boards on which the
+move is about as bad, that is within half of its lasting fall, and is measured on 40 boards drawn by weight. The danger
+was known if it was at least a half, or if the board was known.
+
+The first cause that fits is given. A lasting fall under 0.06 is a slow decline, which goes straight to the last two.
+
+    CLOCK               Its time ran out, whatever the position.
+    FORFEIT             It resigned, or in a match it crashed, hung or made an illegal action.
+    GAMBLE_SEEN         The danger was known; the move took nothing, and would have gained 0.1 had the opponent passed;
+                        and the opponent sensed or took the piece within two turns.
+    DROPPED             The danger was not known, and the belief lacked the true board.
+    UNSEEN_CHECK        It was in check and stayed so, unless the danger was known and the attacker had just been sensed
+                        or had just captured.
+    INTO_CHECK          The same, but it was not in check before the move.
+    UNSEEN_MATE         The danger was not known, and the move allowed a forced capture of the king.
+    UNSEEN_MOVE         The danger was not known, and eight turns later its material balance was worse.
+    OUTPLAYED           None of these, and the board was known.
+    OUTPLAYED_IN_DOUBT  None of these, and it was not.
+
+A decision record says more. The bot's own belief decides whether the board was known or dropped, if the record lists
+the true board, lists every board held, or says that none was ever dropped. Its `unseen_worth` replaces the test by a
+pass. A record without a history is a loss by the clock or by forfeit if it presumes one, and otherwise has no result.
+One of version 1 is a loss by the clock if its last choice outlasted the clock.
+
+An adjudicated game is lost on the board like any other. Only the match's folder tells that it was one: alone, its
+history or record reads as a resignation.
+"""
 
 from enum import StrEnum
 

@@ -1,4 +1,9 @@
-"""Finds the move that decided a lost game, from the values of the true board."""
+"""Finds the move that decided a lost game, from the values of the true board.
+
+A move's lasting fall is the value below 0.6 that it lost, that the reply did not give back, and that no later move made
+up. The move with the largest decided the game, leaving out those made once the value was under 0.25 for good. A loss on
+time or by forfeit is instead dated by the loser's last turn on record.
+"""
 
 import itertools
 from collections.abc import Sequence

@@ -1,4 +1,18 @@
-"""The folder of a study: a match's folder that also keeps the values dealt in each game."""
+"""The folder of a study: a match's folder that also keeps the values dealt in each game.
+
+Its files are:
+
+    study.json               The format's version, the plan, the start, the seed, each parameter's values, and what
+                             identifies each side. A run that differs is refused.
+    games/, results/, logs/  The games of the search, as in a match's folder.
+    deals/                   For each game, the opponent, our colour, and each side's values as places in the lists of
+                             study.json.
+    match-*/                 The fresh games of a winner, as a match's folder. A winner that is found again keeps its
+                             games.
+    best.toml                The winner as a settings file, with the verdict and a checksum as comments.
+    report.html              The verdict, all in which the winner differs from the defaults, and each effect with its
+                             interval.
+"""
 
 import json
 import math

@@ -3,6 +3,9 @@
 A side's strength is the sum of what each of its values is worth, and the log-odds of a win are the difference of the
 two strengths, plus White's advantage. An opponent that is not tuned has one strength of its own. This is a logistic
 regression. A Gaussian prior ties the values of a number to a smooth curve, so a game at one value informs the others.
+
+That curve is a parabola with small ripples, and the intervals are the posterior's. The model has no term for two
+parameters together, and it smooths over a sharp step.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""Which effects the games have shown, and which values therefore replace the start."""
+"""Which effects the games have shown, and which values therefore replace the start.
+
+A parameter moves to its best value only if that gain passes a test which allows for all the values and parameters
+tried, with a false discovery rate of 5%. Each clear gain lowers the bar for the next, so among many of them a value may
+be taken whose own interval just holds zero. A value that is shown to lose against any one opponent is not taken.
+"""
 
 from collections.abc import Sequence
 
