@@ -1,4 +1,4 @@
-"""Exports Barreleye as it was at a git revision."""
+"""Exports Barreleye as it was at a git revision, to the user's cache folder."""
 
 import contextlib
 import io

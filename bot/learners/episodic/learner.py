@@ -79,7 +79,8 @@ class Learner(Driver):
 
     def continue_from(self, steps: Sequence[tuple[Hashable, int]], observation: Hashable) -> None:
         """Goes on from an inner state: that in which `observation` follows `steps`, each an observation and the index
-        of the action taken on it. Later episodes start there, and what was learned below it is kept."""
+        of the action taken on it. Later episodes start there, and what was learned below it is kept.
+        It needs the tuned width, and any learner but lucb-t-uniform."""
         method = self.rounds.method
         if method.proven or method.equal_samples:
             raise ValueError("only the tuned width with edge frequencies can go on from an inner state")

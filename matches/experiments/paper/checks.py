@@ -1,4 +1,9 @@
-"""The learners with their default options, against known answers and the clock."""
+"""The learners with their default options, against known answers and the clock.
+
+Regret is the sum of the true gaps of the actions played, which has the same expectation as the payoffs' shortfall
+without their noise. Only on RBT is it taken from the payoffs. The speed check runs in turns with OpenSpiel's Python
+outcome-sampling MCCFR, and counts two episodes for each of its iterations.
+"""
 
 import importlib.util
 import sys

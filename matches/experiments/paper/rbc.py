@@ -1,4 +1,8 @@
-"""The textbook learners and the bot's own on one-turn trees from self-play, at equal numbers of deep evaluations."""
+"""The textbook learners and the bot's own on one-turn trees from self-play, at equal numbers of deep evaluations.
+
+The turns have at least 200 possible boards, and a deep evaluation is a depth-4 search. The bot's own learner starts
+from quiescence values, which are not counted as evaluations. Its curve goes flat where it stops, within its tolerance.
+"""
 
 import itertools
 

@@ -1,4 +1,8 @@
-"""Finds the game files that a path stands for: itself, or those in a folder or a zip archive."""
+"""Finds the game files that a path stands for: itself, or those in a folder or a zip archive.
+
+A folder stands for the `.json` files and `.zip` archives anywhere under it. In the folder of a match, tournament,
+rehearsal or study, the run's own files are left out.
+"""
 
 # Path's own tests raise for a name that is too long, or a folder that may not be entered.
 # ruff: noqa: PTH110, PTH112, PTH113, PTH114

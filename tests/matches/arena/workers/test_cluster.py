@@ -110,7 +110,7 @@ def test_a_scheduler_that_is_not_there_is_named(tmp_path, monkeypatch):
 
 
 def test_the_manuals_cluster_listens_on_loopback_alone(tmp_path):
-    manual = (PROJECT / "docs/cluster.md").read_text()
+    manual = (PROJECT / "docs/stronger.md").read_text()
     scheduler, worker = re.findall(r"^uv run --extra cluster (dask .*) &$", manual, re.M)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

@@ -121,7 +121,7 @@ def test_the_manuals_board_is_analysed_as_typed():
     manual = (Path(__file__).parents[4] / "docs/losses.md").read_text()
     lines = run(*shlex.split(re.search(r"barreleye analyse (--fen .*)", manual)[1])).stdout.splitlines()
     assert lines[0] in manual
-    assert lines[2] in manual
+    assert lines[2].split() in [line.split() for line in manual.splitlines()]
     assert re.fullmatch(r"  [\w-]+ +0\.\d{3}  0\.\d\d to 0\.\d\d +\d+%  [\w-]+ \d+%", lines[3])
 
 

@@ -148,9 +148,8 @@ def test_the_manual_defines_every_cause_and_its_examples_run(tmp_path, monkeypat
     run_folder = saved(tmp_path / "runs/first", match={"version": 1, "sides": {"Ada": {}, "raider": {}}})
     saved(run_folder / "games", **{"00001": scripted(RAID, black="raider")})
     monkeypatch.chdir(tmp_path)
-    manual = (PROJECT / "docs/report.md").read_text()
-    assert [cause for cause in Cause if f"| `{cause}` |" not in manual] == []
     guide = (PROJECT / "docs/losses.md").read_text()
+    assert [cause for cause in Cause if f"| `{cause}` |" not in guide] == []
     results = [run("report", *shlex.split(line)) for line in re.findall(r"uv run barreleye report (.*)", guide)]
     assert {result.exit_code for result in results} == {0}
     assert "raider lost 1 of 1 game" in results[-1].stdout
