@@ -15,6 +15,7 @@ import chess
 import filelock
 import numpy as np
 from reconchess import GameHistory
+from threadpoolctl import threadpool_limits
 
 from bot.names import folded
 from bot.parts import make_evaluator
@@ -120,7 +121,8 @@ class RivalFile:
                 rival, games = self.read()
             if fingerprint in games:
                 return False
-            learned = after_game(rival, self._fit, turns)
+            with threadpool_limits(1):  # Further threads would only spin, on the cores of other games.
+                learned = after_game(rival, self._fit, turns)
             with replacing(self.path) as file:
                 np.savez_compressed(
                     file, version=RIVAL_VERSION, games=np.append(games, fingerprint), **learned._asdict()

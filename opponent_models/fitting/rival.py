@@ -1,7 +1,8 @@
 """What the games so far have taught about one rival, as a shift from a fit. It is updated one game at a time.
 
-Each game first tests several shares of the shift that the earlier games gave, and only then joins them. So the share
-that is played with rests on games that the shift had not seen, and falls again when the rival changes.
+A new game is first a test: it is predicted under several shares of the shift, from none to all. Only then is it learned
+from. The bot plays with the share that predicted best, so it relies on the shift only as far as unseen games bear it
+out, and less again when the rival changes.
 """
 
 from typing import NamedTuple
@@ -26,25 +27,25 @@ from opponent_models.style import PRIOR, softmax_by_board
 from opponent_models.traits import GENERAL_TRAITS, TRAITS
 
 SHARES = np.linspace(0, 1, 5)
-# The chance of each share before any test. A game's decisions are alike, so a bit saved counts for less than one.
+# The prior of each share. A game's decisions are correlated, so a bit saved counts as less than one of evidence.
 SHARE_PRIORS, EVIDENCE_PER_BIT = np.array([0.9, 0.025, 0.025, 0.025, 0.025]), 0.5
-# What a game leaves of the tests before it, and of the confidence in what was learned.
+# The factors by which each new game discounts the earlier tests, and the precision of the shift.
 TEST_MEMORY, SHIFT_MEMORY = 0.85, 0.97
 # A weight is held as by a normal prior of this precision, and the trust as by a few replies to real threats.
-MOVE_STIFFNESS, SENSE_STIFFNESS, TRUST_STIFFNESS = np.where(np.arange(TRAITS) < GENERAL_TRAITS, 100.0, 0.5), 10.0, 0.3
+MOVE_STIFFNESS, SENSE_STIFFNESS, TRUST_STIFFNESS = np.where(np.arange(TRAITS) < GENERAL_TRAITS, 100.0, 2.0), 10.0, 0.3
 MOST_OWN_PRIOR = 0.9  # the rest of the types' prior shares stays with the fit's
 STEPS = 30
 
 
 class Rival(NamedTuple):
-    """float32. Every sum over games fades."""
+    """All that is remembered of one rival, as float32. In every sum over games, the older ones are discounted."""
 
     moves: np.ndarray  # (2, TRAITS): the shift of the prior policy's weights, and the precision that games gave to each
     senses: np.ndarray  # (2, SENSE_TRAITS): the same, for the senses of all types
-    types: np.ndarray  # (MOST_TYPES,): the games of each
-    losses: np.ndarray  # (2,): over its replies, the predicted loss times the real one, and times itself
+    types: np.ndarray  # (MOST_TYPES,): the games in which it played like each type
+    losses: np.ndarray  # (2,): Σ predicted × real loss of its replies, and Σ predicted², for a regression
     saved: np.ndarray  # (2, SHARES): the bits that each share of the shift saved, on moves and on senses
-    tested: np.ndarray  # (2,): those moves and senses
+    tested: np.ndarray  # (2,): the number of those moves, and of those senses
 
     @property
     def shares(self) -> np.ndarray:
@@ -53,6 +54,7 @@ class Rival(NamedTuple):
         return odds @ SHARES / odds.sum(axis=1)
 
     def shifted(self, fit: Fit, shares: np.ndarray | None = None) -> Fit:
+        """`fit` with these shares of the shift of the moves and of the senses; by default, those borne out."""
         (on_moves, on_senses), types = map(float, self.shares if shares is None else shares), fit.types
         own = self.types[: len(types.priors)]
         priors = types.priors + MOST_OWN_PRIOR * on_moves * (own / own.sum() - types.priors if own.any() else 0)
@@ -65,14 +67,18 @@ class Rival(NamedTuple):
 
 
 def stranger() -> Rival:
+    """A rival of whom nothing is known."""
     shapes = (2, TRAITS), (2, SENSE_TRAITS), MOST_TYPES, 2, (2, len(SHARES)), 2
     return Rival(*(np.zeros(shape, np.float32) for shape in shapes))
 
 
-def _absorbed(
+def _posterior(
     known: np.ndarray, features: sparse.csr_array, made: Decisions, chances: np.ndarray, stiffness: np.ndarray | float
 ) -> np.ndarray:
-    """The likeliest shift and its precision, given `known` and some decisions whose options have `chances` under it."""
+    """Updates a shift and its precision, `known`, by some decisions: a Laplace approximation with no covariances.
+
+    `features` and `chances` are by option, and the chances are those under the known shift.
+    """
     known, used = known * np.array([[1], [SHIFT_MEMORY]], np.float32), np.unique(features.indices)
     if not len(used):
         return known
@@ -94,7 +100,7 @@ def _absorbed(
 
 
 def after_game(rival: Rival, fit: Fit, turns: Watched) -> Rival:
-    """`turns` are the rival's in one more game."""
+    """The rival once it has been tested on one more game, and has then learned from it. `turns` are its own."""
     senses, bits = senses_of([turns]), np.empty((2, len(SHARES)))
     for column, share in enumerate(SHARES):
         shifted = rival.shifted(fit, np.full(2, share))
@@ -104,20 +110,20 @@ def after_game(rival: Rival, fit: Fit, turns: Watched) -> Rival:
     types = shifted.types
     # A game shows us their moves and not their senses, so the moves alone choose the type that is played against.
     [shares] = type_shares(types, moves, senses_of([]), 1)
-    style, looks = types.styles[[shares.argmax()]], types.senses[[shares.argmax()]]
+    style, sensing = types.styles[[shares.argmax()]], types.senses[[shares.argmax()]]
 
-    traits = np.concatenate([turn.features for turn in turns])
-    has_trait = np.full(traits.size, style[0, PRIOR]), traits.ravel(), traits.shape[1] * np.arange(len(traits) + 1)
-    move_features = sparse.csr_array(has_trait, shape=(len(traits), TRAITS))
+    active = np.concatenate([turn.features for turn in turns])
+    one_hot = np.full(active.size, style[0, PRIOR]), active.ravel(), active.shape[1] * np.arange(len(active) + 1)
+    move_features = sparse.csr_array(one_hot, shape=(len(active), TRAITS))
     losses = np.zeros(2)
     for turn in turns:
         if turn.is_reply:
             [predicted] = fit.types.losses(planned_losses(types, turn)[np.newaxis], np.array([turn.to_check])) @ shares
             losses += predicted * np.array([turn.loss - shares @ types.slips, predicted])
     learned = Rival(
-        moves=_absorbed(rival.moves, move_features, moves, moves.chances(style)[:, 0], MOVE_STIFFNESS),
-        senses=_absorbed(
-            rival.senses, sparse.csr_array(senses.features), senses, senses.chances(looks)[:, 0], SENSE_STIFFNESS
+        moves=_posterior(rival.moves, move_features, moves, moves.chances(style)[:, 0], MOVE_STIFFNESS),
+        senses=_posterior(
+            rival.senses, sparse.csr_array(senses.features), senses, senses.chances(sensing)[:, 0], SENSE_STIFFNESS
         ),
         types=TEST_MEMORY * rival.types + np.pad(shares, (0, MOST_TYPES - len(shares))),
         losses=SHIFT_MEMORY * rival.losses + losses,

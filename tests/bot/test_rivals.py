@@ -56,10 +56,10 @@ def test_a_rival_is_learned_only_as_far_as_unseen_games_bear_out_and_followed_wh
     assert rival.shares.min() > 0.7 and saved(rival, test).min() > 0.5
 
     changed = [watched(Lover(seed, chess.BB_KING_ATTACKS, chess.B3), seed) for seed in range(10)]
-    assert saved(rival, changed[-1])[0] < 0
+    before = saved(rival, changed[-1])
     for turns in changed[:-1]:
         rival = after_game(rival, shipped_fit(), turns)
-    assert saved(rival, changed[-1]).min() > 0
+    assert before.sum() < 0 and (saved(rival, changed[-1]) > np.maximum(before, 0)).all()
 
 
 def test_the_bot_learns_after_each_game_and_starts_the_next_with_it(tmp_path):
