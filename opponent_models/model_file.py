@@ -7,7 +7,7 @@ to any move.
 
 import functools
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,9 +40,10 @@ def blank_fit() -> Fit:
     return Fit(blank_model(), blank_types())
 
 
-def save_fit(fit: Fit, path: Path) -> None:
+def save_fit(fit: Fit, path: Path, **others: Any) -> None:
+    """`others` are stored beside it, for other readers of the file."""
     with replacing(path) as file:
-        np.savez_compressed(file, version=MODEL_VERSION, **fit.moves._asdict(), **fit.types._asdict())
+        np.savez_compressed(file, version=MODEL_VERSION, **fit.moves._asdict(), **fit.types._asdict(), **others)
 
 
 def _beside_the_shipped(stored: dict[str, np.ndarray]) -> Types:

@@ -17,7 +17,8 @@ PARTS_MAY_IMPORT = {
     "sparring": ["support"],
     "arena": ["support"],
     "games": ["support", "arena"],
-    "training": ["support", "arena", "games"],
+    # A stand-in is fitted on what it would have known.
+    "training": ["support", "sparring", "arena", "games"],
     # Two of the benchmarks measure the tuner.
     "experiments": ["support", "arena", "training.tuning"],
     "commands": ["support", "arena", "games", "training", "experiments"],

@@ -1,6 +1,5 @@
 """`barreleye fit`."""
 
-import functools
 import json
 from pathlib import Path
 from typing import Any
@@ -92,6 +91,7 @@ def command(
 
     GAMES are game files, folders or zip archives. A bad file is named and the rest go on; the exit status is then 1.
     The fit starts from the shipped one and is judged against it, whichever model the settings name.
+    With --player, it also fits how strongly the file plays as a stand-in.
     """
     if rivals:
         return _seed(games, players, rivals, as_json)
@@ -100,7 +100,7 @@ def command(
     from matches.games.replay.reading import GameFiles
     from matches.support.user_settings import user_settings
     from matches.training.opponent.fit_run import Request, forget_work, run_fit
-    from opponent_models.model_file import blank_fit, load_fit, save_fit, shipped_fit
+    from opponent_models.model_file import blank_fit, load_fit, shipped_fit
 
     if out.suffix.lower() != ".npz" or not out.parent.is_dir():
         raise click.BadParameter("it must end in .npz, and its folder must exist.", param_hint="--out")
@@ -113,10 +113,10 @@ def command(
         request = Request(
             players, hold_out, blank_fit() if from_scratch else shipped_fit(), settings, Executor(workers, scheduler)
         )
-        fit, figures = run_fit(files, request, out)
-        output.save(functools.partial(save_fit, fit))
+        result = run_fit(files, request, out)
+        output.save(result.save)
         forget_work(out)
 
-    click.echo(json.dumps(figures) if as_json else _report(figures, out, players))
+    click.echo(json.dumps(result.figures) if as_json else _report(result.figures, out, players))
     if files.unreadable:
         raise SystemExit(1)

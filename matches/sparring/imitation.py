@@ -1,8 +1,8 @@
-"""Turns a model of a player's moves on the true board into its choice on a belief.
+"""Turns a model of a player's moves on the true board into features of its requests on a belief.
 
 The model was fitted on true boards, so its chances already hold the player's misses: it takes a loose queen only as
 often as the player happened to see one. A mean over the belief would add the belief's own misses to those. So the
-boards' log-odds are averaged instead, as a player averages values, and what the belief knows of a king is not missed.
+boards' log-odds are averaged instead, as a player averages values.
 """
 
 import numpy as np
@@ -13,8 +13,6 @@ from tree_builder.rules.board import in_check
 from tree_builder.rules.move_lists import Choices, list_choices
 from tree_builder.rules.moves import captures_king, play, taken_move
 
-# What holds on this share of the belief is known.
-KNOWN = 0.9
 LEAST_CHANCE = 1e-9
 
 RESULT = np.dtype([("choice", np.int64), ("takes_king", np.bool_), ("loses_king", np.bool_)], align=True)
@@ -38,18 +36,17 @@ def _results(boards: np.ndarray, choices: Choices, requests: np.ndarray) -> np.n
     return results
 
 
-def request_chances(model: OpponentModel, boards: np.ndarray, weights: np.ndarray, requests: np.ndarray) -> np.ndarray:
-    """The chance of each request. The boards' `weights` sum to 1."""
+def imitation_features(
+    model: OpponentModel, boards: np.ndarray, weights: np.ndarray, requests: np.ndarray
+) -> np.ndarray:
+    """(requests, 3): the log of the model's chance, the chance of taking their king, and that of leaving ours safe.
+
+    The boards' `weights` sum to 1.
+    """
     choices = list_choices(boards)
     results = _results(boards, choices, requests)
     taken = results["choice"]
     # Requests that come to the same move on a board share its chance there.
     by_board = model.probabilities(boards, choices)[taken] / np.bincount(taken.ravel())[taken]
-    chances = np.exp(weights @ np.log(np.maximum(by_board, LEAST_CHANCE)))
-
-    wins, safe = weights @ results["takes_king"], weights @ results["loses_king"] < KNOWN
-    if wins.max() >= KNOWN:
-        chances *= np.isclose(wins, wins.max())
-    elif chances[safe].sum() > chances[~safe].sum():  # A player that mostly ignores a check goes on ignoring it.
-        chances *= safe
-    return chances / chances.sum()
+    by_feature = np.log(np.maximum(by_board, LEAST_CHANCE)), results["takes_king"], ~results["loses_king"]
+    return np.column_stack([weights @ each for each in by_feature])

@@ -12,7 +12,7 @@ RAID_CHANCE = 0.15  # on each quiet turn
 RAID_TURNS = 3
 QUIET_TURNS = 3  # at the start, and after each raid
 # In centipawns. During a raid, material counts for a fraction and only the kings keep their worth.
-CHECK_BONUS, PREPARATION_BONUS, WHIM = 600, 150, 12
+CHECK_BONUS, PREPARATION_BONUS, NOISE = 600, 150, 12
 MATERIAL_IN_RAID = 0.25
 
 
@@ -28,7 +28,7 @@ class Raider(tracker.Tracker):
 
     def pick_move(self, requests: np.ndarray, deadline: Deadline) -> Move:
         outcomes = self.expected_outcomes(requests)
-        appeal = outcomes["score"] + WHIM * self.random.random(len(requests))
+        appeal = outcomes["score"] + NOISE * self.random.random(len(requests))
         self._turns_to_raid -= 1
         if self._turns_to_raid > 0:
             return requests[np.argmax(appeal)]

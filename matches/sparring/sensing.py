@@ -18,7 +18,7 @@ def _labels(boards: np.ndarray, sense: int) -> np.ndarray:
 def best_sense(boards: np.ndarray, weights: np.ndarray, vigilance: float) -> int:
     """The sense that leaves the smallest expected share of the weight.
 
-    Against it counts, `vigilance` times over, the chance that a board in check looks the same as a safe one.
+    To that share it adds `vigilance` times the chance that a board in check looks the same as a safe one.
     """
     danger = weights * checked(boards)
     safety = weights - danger

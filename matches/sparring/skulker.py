@@ -12,15 +12,22 @@ from tree_builder.rules.board import KING, PAWN
 from tree_builder.rules.moves import PASS, Move
 
 # In centipawns, for each field of `tactics.OUTCOME`.
-TASTES = {"score": 1, "captures": -320, "contact": -35, "mobility": 13, "prepares_check": 120, "hidden_check": -50}
+OUTCOME_WEIGHTS = {
+    "score": 1,
+    "captures": -320,
+    "contact": -35,
+    "mobility": 13,
+    "prepares_check": 120,
+    "hidden_check": -50,
+}
 PASS_BONUS, PAWN_BONUS, KING_PENALTY = 185, 90, 60
 LENGTH_BONUS, ADVANCE_PENALTY = 22, 40  # for each square travelled, and each rank that a piece advances
-WHIM = 110
+NOISE = 110
 LAST_RANK_COUNTED = 4
 
 
 def _stealth(board: np.void, requests: np.ndarray) -> np.ndarray:
-    """What each request is worth for its shape alone."""
+    """By request: a bonus in centipawns for which piece moves and how far, whatever the position."""
     origins, targets = requests % 64, requests // 64 % 64
     by_pawn, by_king = (board["pieces"][piece] >> origins.astype(np.uint64) & np.uint64(1) for piece in (PAWN, KING))
     length = np.maximum(abs(origins % 8 - targets % 8), abs(origins // 8 - targets // 8))
@@ -34,6 +41,6 @@ class Skulker(tracker.Tracker):
 
     def pick_move(self, requests: np.ndarray, deadline: Deadline) -> Move:
         outcomes = self.expected_outcomes(requests)
-        appeal = sum(taste * outcomes[field] for field, taste in TASTES.items())
-        appeal += _stealth(self.belief.candidates.boards[0], requests) + WHIM * self.random.random(len(requests))
+        appeal = sum(weight * outcomes[field] for field, weight in OUTCOME_WEIGHTS.items())
+        appeal += _stealth(self.belief.candidates.boards[0], requests) + NOISE * self.random.random(len(requests))
         return requests[np.argmax(appeal)]

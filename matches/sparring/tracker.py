@@ -35,7 +35,7 @@ BELIEF_LIMITS = Limits(boards=10_000, modelled=10_000)
 BOARDS_FOR_SENSE, BOARDS_FOR_MOVE = 1000, 24
 BOARDS_FOR_DEEPER_SEARCH = 4
 # A board on which our king is attacked counts this many times.
-FEAR = 4.0
+CHECK_WEIGHT = 4.0
 # The work is counted, not timed. Only a choice that would take more than this share of the clock is cut short.
 CLOCK_SHARE = 0.04
 SECONDS_OF_HASTE = 2.0
@@ -70,9 +70,9 @@ class Tracker(reconchess.Player, abc.ABC):
         """One of `requests`, of which the first is the pass."""
 
     def sample(self, size: int) -> tuple[np.ndarray, np.ndarray]:
-        """At most `size` boards and their weights, which sum to 1 and lean towards danger."""
+        """At most `size` boards and their weights, which sum to 1. Boards with our king in check weigh more."""
         boards, weights, _ = self.belief.candidates
-        places, weights = draw(np.where(checked(boards), FEAR * weights, weights), size, self.random)
+        places, weights = draw(np.where(checked(boards), CHECK_WEIGHT * weights, weights), size, self.random)
         return boards.take(places), weights / weights.sum()
 
     def expected_outcomes(self, requests: np.ndarray) -> dict[str, np.ndarray]:

@@ -32,7 +32,7 @@ class Decisions(NamedTuple):
         return self.chances(weights)[self.made].astype(np.float64)
 
 
-def _joined(decisions: Sequence[tuple[np.ndarray, int, int]], width: int) -> Decisions:
+def join_decisions(decisions: Sequence[tuple[np.ndarray, int, int]], width: int) -> Decisions:
     """Each decision is given as its options' features, the place of the option taken, and the player's number."""
     offsets = np.cumsum([0, *(len(features) for features, _, _ in decisions)])
     made, players = np.array([each[1:] for each in decisions], np.int64).reshape(-1, 2).T
@@ -51,7 +51,7 @@ def moves_of(players: Sequence[Watched], models: Sequence[Model]) -> Decisions:
         for number, (turns, model) in enumerate(zip(players, models, strict=True))
         for turn in turns
     ]
-    return _joined(decisions, STYLE_FEATURES)
+    return join_decisions(decisions, STYLE_FEATURES)
 
 
 def senses_of(players: Sequence[Watched]) -> Decisions:
@@ -61,7 +61,7 @@ def senses_of(players: Sequence[Watched]) -> Decisions:
         for turn in turns
         if turn.sensing and turn.sensing.made is not None
     ]
-    return _joined(decisions, SENSE_TRAITS)
+    return join_decisions(decisions, SENSE_TRAITS)
 
 
 def type_shares(types: Types, moves: Decisions, senses: Decisions, players: int) -> np.ndarray:

@@ -79,8 +79,8 @@ def moves_between(arrays: Mapping[str, np.ndarray], start: int, end: int) -> Mov
     return Moves._make([*(arrays[name][start:end] for name in Moves._fields[:-1]), np.array([0, end - start])])
 
 
-def _inner_place(square: int | None) -> int | None:
-    """A sense on the edge counts as the inner one whose window holds its own."""
+def inner_place(square: int | None) -> int | None:
+    """The place among INNER_SQUARES. A sense on the edge counts as the inner one whose window holds its own."""
     if square is None:
         return None
     rank, file = (min(max(line, 1), 6) for line in divmod(square, 8))
@@ -106,7 +106,7 @@ def watch(
         if mover in colors:
             policy, sensing = with_hints(blank, board, beliefs[not mover], tuning.believed_boards, solved), None
             if last and (answer := last[0].answers.get(last[0].row_of(last[1]))):
-                sensing = Sensing(answer.sense_traits.astype(np.float32), answer.losses.copy(), _inner_place(sense))
+                sensing = Sensing(answer.sense_traits.astype(np.float32), answer.losses.copy(), inner_place(sense))
                 if depth := tuning.deep_feature_depth:
                     policy = with_insight(policy, board, *last, depth, NEVER)
             described = policy.prior.describe(board, choices := list_choices(board)), policy.describe(board, choices)

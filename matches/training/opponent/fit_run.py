@@ -10,16 +10,20 @@ from typing import Any, NamedTuple
 import click
 from threadpoolctl import threadpool_limits
 
+from bot.names import folded
 from bot.settings import Settings
 from matches.arena.workers.executor import Executor
 from matches.games.replay.hold_out import lot_of
-from matches.games.replay.players import Seat, each_seat, has_moved
+from matches.games.replay.one_side import Side, side_of
+from matches.games.replay.players import Seat, check_players, each_seat, has_moved
 from matches.games.replay.reading import GameFiles
+from matches.sparring.tilt import Tilt
 from matches.support.progress import progress
 from matches.training.opponent.held_out import held_out_figures
+from matches.training.opponent.stand_in_tilt import TURNS_FOR_TILT, TURNS_PER_GAME, fit_tilt
 from matches.training.opponent.watched_parts import GAMES_PER_PART, Batch, Game, watch_batches
 from matches.training.opponent.whole_model import fit_opponent, sample_size
-from opponent_models.model_file import Fit
+from opponent_models.model_file import Fit, save_fit
 
 # Fewer games are watched sooner than workers start.
 FEWEST_FOR_WORKERS = 16
@@ -35,6 +39,15 @@ class Request(NamedTuple):
     start: Fit
     settings: Settings
     executor: Executor
+
+
+class Result(NamedTuple):
+    fit: Fit
+    tilt: Tilt | None  # of a stand-in, if players were named
+    figures: dict[str, Any]  # for `fit --json`
+
+    def save(self, path: Path) -> None:
+        save_fit(self.fit, path, **(self.tilt._asdict() if self.tilt else {}))
 
 
 def work_folder(out: Path) -> Path:
@@ -78,20 +91,47 @@ def _solving_a_sample(batches: Iterable[Batch], turns_wanted: int) -> Iterator[B
             turns_wanted -= sum(game.turns for game in batch.games)
 
 
-def run_fit(games: GameFiles, request: Request, out: Path) -> tuple[Fit, dict[str, Any]]:
-    """The fit, and its figures. The watched games stay beside `out`, for a run that is stopped."""
-    count, files, executor = len(games.games), {False: list[str](), True: list[str]()}, request.executor
+def _keep_games_of(games: GameFiles, players: Sequence[str]) -> None:
+    """Drops the games that name none of the players, before their moves are checked. An unknown player is refused."""
+    by_game = [{name for file in game.files for name in file.names} for game in games.games]
+    check_players(players, set().union(*by_game))
+    wanted = set(map(folded, players))
+    games.games = [
+        game
+        for game, names in zip(games.games, by_game, strict=True)
+        if wanted.intersection(map(folded, names)) or not game.main.course
+    ]
+
+
+def _noting_sides(seats: Iterable[Seat], share: float, sides: dict[bool, list[Side]]) -> Iterator[Seat]:
+    """Passes the seats on, and notes enough of them for the tilt in `sides`, by whether they are held out."""
+    for seat in seats:
+        noted = sides[lot_of(seat.game) < share]
+        if sum(min(len(side.turns), TURNS_PER_GAME) for side in noted) < TURNS_FOR_TILT:
+            noted.append(side_of(seat.game.plies, seat.color))
+        yield seat
+
+
+def run_fit(games: GameFiles, request: Request, out: Path) -> Result:
+    """The watched games stay beside `out`, for a run that is stopped."""
+    if request.players:
+        _keep_games_of(games, request.players)
+    games.games.sort(key=lambda game: game.main.course)  # by a digest, so that the first games are a random sample
+    count, executor = len(games.games), request.executor
+    files, sides = {False: list[str](), True: list[str]()}, {False: list[Side](), True: list[Side]()}
     is_small = not executor.scheduler and (count < FEWEST_FOR_WORKERS or executor.workers == 1)
     total = (1 + FITTING_TIME) * count + 1
-    games.games.sort(key=lambda game: game.main.course)  # by a digest, so that the first games are a random sample
     # The matrices are so narrow that further threads only spin.
     with progress(label="Fitting", total=total, bar_format=BAR_FORMAT, delay=1) as bar, threadpool_limits(1):
-        seats = filter(has_moved, each_seat(games.counted_on(bar), request.players))
+        seats = _noting_sides(
+            filter(has_moved, each_seat(games.counted_on(bar), request.players)), request.hold_out, sides
+        )
         batches = _solving_a_sample(_batches(seats, request.hold_out, files), sample_size(request.start))
         parts = watch_batches(batches, work_folder(out), request.settings, None if is_small else executor)
         training = [part for part in parts if not part.is_held_out]
         fit = fit_opponent(training, request.start, lambda done: bar.update(FITTING_TIME * count * done))
+        tilt = fit_tilt(fit, sides[True] or sides[False]) if request.players else None
         held_out = [part.path for part in parts if part.is_held_out]
         figures = held_out_figures(fit, [part.path for part in training], held_out)
         bar.update(total - bar.n)
-    return fit, {"games": len(files[False]), **games.left_out, "held_out": sorted(files[True]), **figures}
+    return Result(fit, tilt, {"games": len(files[False]), **games.left_out, "held_out": sorted(files[True]), **figures})

@@ -1,4 +1,4 @@
-"""The yardstick for a model of senses: how often each square was sensed, by colour and turn."""
+"""The baseline for a model of senses: how often each square was sensed, by colour and turn."""
 
 import itertools
 
@@ -11,7 +11,7 @@ SMOOTHINGS = (0.3, 1, 3, 10, 30, 100, 300, 1000)
 
 
 def sense_counts(turns: Watched) -> np.ndarray:
-    """By ply and sense."""
+    """(plies, SENSES): how often each sense was made on each ply."""
     counts = np.zeros((PLIES_PER_GAME, SENSES))
     for turn in turns:
         if turn.sensing and turn.sensing.made is not None:
@@ -24,7 +24,10 @@ def _smoothed(counts: np.ndarray, towards: np.ndarray, weight: float) -> np.ndar
 
 
 def table_bits(counts: np.ndarray, check: np.ndarray) -> float:
-    """For a sense of `check`, by counts smoothed over nearby turns and all turns as suits `check` best."""
+    """The mean log loss of the senses in `check`, when predicted by `counts`.
+
+    The counts are smoothed over nearby turns and over all turns, by the amounts that suit `check` best.
+    """
     apart = np.abs(np.subtract.outer(np.arange(PLIES_PER_GAME), np.arange(PLIES_PER_GAME)))
     by_color = (apart % 2 == 0) @ counts + 1
     by_color, costs = by_color / by_color.sum(axis=1, keepdims=True), []

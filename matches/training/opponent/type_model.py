@@ -16,8 +16,13 @@ STIFFNESS, PRIOR_GAMES = 3.0, 3.0
 TRUST_STIFFNESS = 0.3
 
 
-def _improved(decisions: Decisions, weights: np.ndarray, start: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Some steps towards the likeliest weights, when each player counts for each type by its share."""
+def fit_softmax(
+    decisions: Decisions, weights: np.ndarray, start: np.ndarray, shares: np.ndarray, steps: int = STEPS_PER_ROUND
+) -> np.ndarray:
+    """Improves `weights`, of shape (types, features), by L-BFGS on the log loss with an L2 pull towards `start`.
+
+    `shares` is (players, types): how much each player's decisions count for each type.
+    """
     if not len(decisions.made):
         return weights
     by_decision = shares[decisions.players].astype(np.float32)
@@ -31,9 +36,7 @@ def _improved(decisions: Decisions, weights: np.ndarray, start: np.ndarray, shar
         slope = (by_option * chances).T @ decisions.features - made + STIFFNESS * drift
         return STIFFNESS / 2 * (drift**2).sum() - fit, slope.ravel()
 
-    found = minimize(
-        cost, weights.ravel().astype(np.float64), jac=True, method="L-BFGS-B", options={"maxiter": STEPS_PER_ROUND}
-    )
+    found = minimize(cost, weights.ravel().astype(np.float64), jac=True, method="L-BFGS-B", options={"maxiter": steps})
     return found.x.reshape(weights.shape).astype(np.float32)
 
 
@@ -72,7 +75,7 @@ def fit_types(players: Sequence[Watched], moves: Decisions, start: Types, advanc
         priors = shares.sum(axis=0) + PRIOR_GAMES * start.priors
         types = types._replace(
             priors=(priors / priors.sum()).astype(np.float32),
-            senses=_improved(senses, types.senses, start.senses, shares),
-            styles=_improved(moves, types.styles, start.styles, shares),
+            senses=fit_softmax(senses, types.senses, start.senses, shares),
+            styles=fit_softmax(moves, types.styles, start.styles, shares),
         )
     return fit_losses(players, shares, types)

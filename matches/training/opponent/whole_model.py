@@ -16,7 +16,7 @@ from opponent_models.style import PRIOR
 
 LEAST_PLAYER_WEIGHT = 0.05
 PARTS_IN_MEMORY = 8
-# The types have a few hundred weights, so they are fitted on a sample of turns. Equal types need more to part.
+# The types have a few hundred weights, so they are fitted on a sample of turns. From scratch they need more.
 TURNS_FOR_TYPES, TURNS_FOR_NEW_TYPES = 5_000, 50_000
 
 

@@ -9,9 +9,12 @@ from bot import Barreleye
 from bot.parts import assemble, make_evaluator
 from bot.settings import SettingsError, load_settings
 from matches.cli import main
+from matches.games.replay.one_side import side_of
 from matches.games.replay.reading import read_game
+from matches.sparring.tilt import UNFITTED, load_tilt
 from matches.training.opponent import watched_parts
 from matches.training.opponent.move_model import without_deep_features
+from matches.training.opponent.stand_in_tilt import fit_tilt
 from matches.training.opponent.type_model import fit_losses, fit_types
 from opponent_models.fitted import move_probabilities
 from opponent_models.fitting.evidence import Decisions
@@ -60,6 +63,7 @@ def test_a_rivals_habit_is_learned_and_the_file_is_named_in_the_settings(games, 
         figures["held_out_sense_bits"]["fitted"] < min(figures["held_out_sense_bits"]["shipped"], np.log2(SENSES)) - 1
     )
 
+    assert not np.array_equal(load_tilt(tmp_path / "rival.npz").move_tilt, UNFITTED.move_tilt)
     loss = figures["held_out_reply_loss"]
     assert loss["fitted"] == pytest.approx(loss["real"], rel=0.5)
 
@@ -78,6 +82,17 @@ def test_a_rivals_habit_is_learned_and_the_file_is_named_in_the_settings(games, 
     assert unpack_move(choices.moves[np.argmax(chances)]).from_square in (chess.B1, chess.G1)
     bot = Barreleye(quick_settings(opponent_model=settings.opponent_model))
     assert play(KnightLover(), bot, full_turn_limit=3)[2].num_turns() >= 4
+
+
+def test_a_stand_in_heeds_the_search_only_if_its_rival_did(games, tmp_path):
+    play(Barreleye(quick_settings()), SeededRandom(0), full_turn_limit=16)[2].save(tmp_path / "sound.json")
+
+    def weight_of_the_shortfall(*paths):
+        sides = [side_of(read_game(path).plies, chess.WHITE) for path in paths]
+        return fit_tilt(blank_fit(), sides).move_tilt[-3:].sum()
+
+    blind = weight_of_the_shortfall(games / "0.json", games / "1.json")
+    assert weight_of_the_shortfall(tmp_path / "sound.json") < -1.5 < blind
 
 
 def figures_of(*arguments):
@@ -162,7 +177,8 @@ def test_calibrate_finds_that_a_blind_player_gives_much_away_and_draws_it(games,
     figures = json.loads(result.stdout)["players"]["KnightLover"]
     assert sum(each["moves"] for each in figures["bins"]) == figures["moves"] > 50
     assert all(each["from"] <= each["predicted"] < each["to"] for each in figures["bins"])
-    assert figures["correlation"] > 0.2
+    assert figures["correlation_by_habit"] > 0.2
+    assert sum(each["moves"] * each["real"] for each in figures["bins"]) > 0.1 * figures["moves"]
     assert (tmp_path / "bins.png").read_bytes().startswith(b"\x89PNG")
 
 
