@@ -46,10 +46,9 @@ def make_evaluator(settings: Settings) -> Evaluator:
 
 def make_opponent(settings: Settings, evaluator: Evaluator, fit: Fit | None = None) -> Opponent:
     """A work budget does not count the belief's work, but a small one should still make a quick turn."""
-    tuning = settings.tuning
-    foreseen = min((settings.work_budget or math.inf) / tuning.rollouts_per_solved_board, tuning.solved_boards)
+    solves = (settings.work_budget or math.inf) >= settings.tuning.least_solving_budget
     return load_opponent(
-        settings.opponent_model, evaluator, settings.temperature, settings.defence, int(foreseen), tuning, fit
+        settings.opponent_model, evaluator, settings.temperature, settings.defence, solves, settings.tuning, fit
     )
 
 

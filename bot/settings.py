@@ -149,7 +149,7 @@ class Settings(BaseModel):
         default=55.0, gt=0, le=2000, description="Of the softmax model, in centipawns."
     )
     defence: Annotated[bool, Tunable(choices=(True, False))] = Field(
-        default=True, description="Expect the moves that we would miss, and draw the sense among near equals."
+        default=True, description="Expect the moves that we would miss."
     )
     max_boards: int = Field(default=500_000, ge=1, le=20_000_000, description="The most boards that the belief keeps.")
     modelled_boards: Annotated[int, Tunable(100, 10_000, log=True)] = Field(

@@ -46,7 +46,6 @@ _OPPONENT_MODEL = {
     "opening_features": Mechanism("Move features for the very opening position", "opening_features", False),
     "last_move_features": Mechanism("Move features that rest on each side's last move", "last_move_features", False),
     "opponent_belief": Mechanism("Their doubt about our pieces lasts from turn to turn", "opponent_belief_size", 0),
-    "several_solved_boards": Mechanism("Their turn is solved on more than our likeliest board", "solved_boards", 1),
     "type_adaptation": Mechanism("The opponent types' shares follow the evidence", "type_memory", 0.0),
 }
 _PLANNER = {
@@ -55,7 +54,6 @@ _PLANNER = {
     "danger_share": Mechanism("A least weight for boards with our king in check", "danger_share", 0.0),
     "check_flattening": Mechanism("That weight is spread towards the unlikely checks", "check_flattening", 1.0),
     "check_oversampling": Mechanism("Boards with our king in check are drawn more often", "check_oversampling", 1.0),
-    "sense_noise": Mechanism("Noise in the choice of a sense", "sense_noise", 0.0),
     "move_noise": Mechanism("Noise in the choice of a move", "whim", 0.0),
     "information_value": Mechanism("A reward for the bits that a sense tells", "information_value", 0.0),
     "information_grows": Mechanism("That reward grows with the belief", "information_grows", False),
@@ -71,8 +69,6 @@ _LEARNER = {
     "bound_decay": Mechanism("A bound narrows with each deeper search", "bound_decay", 1.0),
     "decided_bounds": Mechanism("Bounds are narrower near a value of 0 or 1", "decided_width", 1.0),
     "widening_bounds": Mechanism("Narrow bounds are settled before wide ones", "narrowest_bounds", 1.0),
-    "shared_corrections": Mechanism("A search corrects the same board and move elsewhere", "shared_corrections", False),
-    "correction_fade": Mechanism("Those corrections fade near a value of 0 or 1", "correction_fade", 0.0),
     "shared_reply_loss": Mechanism("Replies solved on one board stand for the others", "shared_reply_loss", False),
 }
 MECHANISMS: dict[str, Mechanism] = _OPPONENT_MODEL | _PLANNER | _LEARNER

@@ -81,18 +81,18 @@ def load_opponent(
     evaluator: Evaluator,
     temperature: float,
     defence: bool = False,
-    foreseen: int = MODEL_TUNING.solved_boards,
+    solves: bool = True,
     tuning: ModelTuning = MODEL_TUNING,
     fit: Fit | None = None,
 ) -> Opponent:
-    """An opponent before its first move. Its reply to each of our moves is worked out on `foreseen` boards at most.
+    """An opponent before its first move. With `solves`, its turn is solved before each move of its is weighed.
 
     `fit` replaces that of a fitted model.
     """
     if is_fitted(name):
         fit = fit or fit_named(name)
         solver = Solver(turn_solver(evaluator, fit.types, tuning), OpponentBelief(), fit.types.priors)
-        return PlanningOpponent(move_policy(fit, evaluator, tuning), solver, foreseen, defence)
+        return PlanningOpponent(move_policy(fit, evaluator, tuning), solver, solves, defence)
     simple: dict[str, OpponentModel] = {
         "uniform": Uniform(),
         "attacker": Attacker(tuning),

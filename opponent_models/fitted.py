@@ -73,15 +73,15 @@ def move_probabilities(model: Model, traits: np.ndarray, offsets: np.ndarray) ->
 
 
 class Fitted:
-    """Knows more of a few boards, on which it was given an insight."""
+    """The prior policy. On the one board that it was told about by `knowing`, it also has the deep features."""
 
     def __init__(self, evaluator: Evaluator, model: Model, tuning: ModelTuning = MODEL_TUNING) -> None:
         self._evaluator, self._model, self._tuning = evaluator, model, tuning
-        self._insights: dict[int, Insight] = {}  # by the board's key
+        self._known: tuple[np.uint64, Insight] | None = None  # with the board's key
 
     def knowing(self, board: np.ndarray, insight: Insight) -> "Fitted":
         informed = Fitted(self._evaluator, self._model, self._tuning)
-        informed._insights = self._insights | {int(board_keys(board)[0]): insight}
+        informed._known = board_keys(board)[0], insight
         return informed
 
     def describe(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
@@ -91,8 +91,9 @@ class Fitted:
             traits[:, TRAIL_FAMILIES] = SILENT_TRAITS[TRAIL_FAMILIES]
         if not self._tuning.opening_features:
             traits[:, OPENING_FAMILIES] = SILENT_TRAITS[OPENING_FAMILIES]
-        for index, key in enumerate(board_keys(boards).tolist()):
-            if insight := self._insights.get(key):
+        if self._known:
+            key, insight = self._known
+            for index in np.flatnonzero(board_keys(boards) == key).tolist():
                 moves = slice(*choices.offsets[index : index + 2])
                 traits[moves, INSIGHT_FAMILIES] = INSIGHT_STARTS + describe_by_insight(scores[moves], insight)
         return traits

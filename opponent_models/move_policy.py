@@ -1,7 +1,6 @@
 """How each type of player moves: by the prior policy, tilted by its style."""
 
 import dataclasses
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from opponent_models.style import HINT, Moves, describe_style, softmax_by_board
 from tree_builder.belief.candidates import Candidates
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.values import to_values
-from tree_builder.rules.keys import board_keys
 from tree_builder.rules.move_lists import Choices
 from tree_builder.rules.moves import MOVE_CODES
 
@@ -31,8 +29,8 @@ class MovePolicy:
     types: Types
     memory: float
     type_shares: np.ndarray
-    hints: Mapping[int, np.ndarray] = dataclasses.field(default_factory=dict)  # by the key of a solved board
-    borrowed: np.ndarray = dataclasses.field(default_factory=lambda: np.zeros(MOVE_CODES, HINT))  # by move, elsewhere
+    # By move. They are found on one board, and stand for the same move on every other.
+    hints: np.ndarray = dataclasses.field(default_factory=lambda: np.zeros(MOVE_CODES, HINT))
 
     @property
     def shares(self) -> dict[str, float]:
@@ -47,21 +45,9 @@ class MovePolicy:
             self, type_shares=self.next_shares(np.einsum("b,bt->t", belief.weights, belief.types))
         )
 
-    def hinted(self, board: np.ndarray, moves: np.ndarray, hints: np.ndarray) -> "MovePolicy":
-        """With hints for the moves of one more board. The first board lends them to those that have none."""
-        borrowed = self.borrowed
-        if not self.hints:
-            borrowed = np.zeros_like(borrowed)
-            borrowed[moves] = hints
-        return dataclasses.replace(self, hints={**self.hints, int(board_keys(board)[0]): hints}, borrowed=borrowed)
-
     def describe(self, boards: np.ndarray, choices: Choices) -> Moves:
-        hints = self.borrowed.take(choices.moves)
-        for index, key in enumerate(board_keys(boards).tolist()):
-            if key in self.hints:
-                hints[slice(*choices.offsets[index : index + 2])] = self.hints[key]
         values = to_values(self.evaluator.quick_scores(boards, choices), self.evaluator.value_scale)
-        return Moves(values, attack_kinds(boards, choices), hints, choices.offsets)
+        return Moves(values, attack_kinds(boards, choices), self.hints.take(choices.moves), choices.offsets)
 
     def by_type(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         features = describe_style(self.prior.probabilities(boards, choices), self.describe(boards, choices))

@@ -12,8 +12,6 @@ class ModelTuning(Group):
     last_move_features: bool = switch("Describe moves by how they follow each side's last move.")
 
     # The size of their solved turn.
-    solved_boards: int = number(6, 1, 13, "The most boards of ours on which their turn is solved before we sense.")
-    least_solved_weight: float = number(0.04, 0.005, 0.3, "Only the likeliest board may weigh less.", log=True)
     own_belief_size: int = number(12, 1, 48, "The other boards that they expect us to hold possible.", log=True)
     opponent_belief_size: int = number(12, 0, 48, "The false placements of our pieces that they hold possible.")
     believed_boards: int = number(4, 0, 12, "Of those, the likeliest on which their move is judged too.")

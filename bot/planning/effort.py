@@ -5,15 +5,13 @@ import numpy as np
 from bot.budget import Budget
 from bot.learners.shared.estimates import DepthSchedule
 from bot.settings import Settings
-from tree_builder.evaluation.odds import with_odds
 from tree_builder.rules.move_lists import requested_moves
 
 
-def depth_schedule(settings: Settings, odds: float = 1.0) -> DepthSchedule:
-    depths, tuning = np.array(settings.rollout_depths), settings.tuning
+def depth_schedule(settings: Settings) -> DepthSchedule:
+    depths = np.array(settings.rollout_depths)
     widths = settings.bound_width * settings.bound_decay ** np.arange(len(depths))
-    low, high = (with_odds(value, odds) for value in (tuning.correction_fade, 1 - tuning.correction_fade))
-    return DepthSchedule(widths, tuning.cost_per_ply ** (depths - depths[0]), (low, high))
+    return DepthSchedule(widths, settings.tuning.cost_per_ply ** (depths - depths[0]))
 
 
 def worth_spending(settings: Settings, budget: Budget, value: float) -> Budget:

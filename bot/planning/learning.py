@@ -44,4 +44,4 @@ def make_learner(
     if settings.learner in ("ucb-t", "lucb-t"):
         return EpisodicLearner(settings.learner, turn, rollouts, tolerance, rows, later, random, tuning)
     kind = EvenLearner if settings.learner == "even" else SharedLearner
-    return kind(turn, rollouts, depth_schedule(settings, turn.odds), tolerance, rows, later, tuning)
+    return kind(turn, rollouts, depth_schedule(settings), tolerance, rows, later, tuning)

@@ -24,7 +24,7 @@ def preferences(
     variety = settings.whim * max(tuning.move_noise_decay**turns_played, tuning.least_move_noise)
     misjudging = LEVELS[settings.level].noise
     costs = functools.partial(progress.costs, lead=unit * (value - 0.5))
-    sense_noise = tuning.sense_noise * settings.defence + SENSE_NOISE_SHARE * misjudging
+    sense_noise = SENSE_NOISE_SHARE * misjudging
     return progress.minding_the_draw(
         Preferences(unit * per_bit, unit * (variety + misjudging), costs, unit * sense_noise, odds)
     )

@@ -15,7 +15,6 @@ class PlannerTuning(Group):
     information_grows: bool = switch("A bit is worth more in a larger belief, in proportion to that belief's bits.")
     move_noise_decay: float = number(0.8, 0.4, 1, "What each turn leaves of `whim`.")
     least_move_noise: float = number(0.1, 0, 1, "The share of `whim` that lasts all game.")
-    sense_noise: float = number(0.001, 0, 0.005, "The temperature at which the sense is drawn, under `defence`.")
     progress: bool = switch("Charge a leading side for repeating itself, and for nearing the draw by quiet moves.")
     repetition_cost: float = number(0.05, 0, 0.2, "For each repeat of a request, as a share of our lead.")
     patient_plies: int = number(50, 0, 90, "The plies without a capture or pawn move after which a lead fades.")
@@ -31,8 +30,8 @@ class PlannerTuning(Group):
     expansion_cost: int = number(60, 15, 240, "What expanding one move counts, in rollouts.", log=True)
     expansion_share: float = number(0.35, 0.05, 0.7, "The most of a budget for expansions.")
     expansion_spread: float = number(0.03, 0.005, 0.3, "How far an expansion may move a value.", log=True)
-    rollouts_per_solved_board: int = number(
-        100, 25, 400, "A work budget solves their turn on one board for so many rollouts.", log=True
+    least_solving_budget: int = number(
+        100, 25, 400, "On a smaller work budget, their turn is not solved before we sense.", log=True
     )
 
     # The clock.

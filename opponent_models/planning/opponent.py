@@ -24,14 +24,14 @@ class PlanningOpponent(NamedTuple):
 
     moves: MovePolicy
     solver: Solver  # of our last turn
-    most_boards: int  # on which their reply to our last move is worked out
+    solves: bool  # their reply to our last move is worked out, on our likeliest board
     defence: bool  # they are expected to play for what we will miss
     last_turn: tuple[Candidates, Move] | None = None  # our move, and the boards before it, the likeliest first
 
     def foresee(self, deadline: Deadline) -> Forecast:
         found = [(self.moves, OpponentBelief())]
         with contextlib.suppress(OutOfTimeError):
-            for step in self._steps(*self.last_turn, deadline) if self.last_turn else ():
+            for step in self._steps(*self.last_turn, deadline) if self.solves and self.last_turn else ():
                 found.append(step)
         (last_move, belief), shares, turns = found[-1], self.moves.type_shares, self.solver.turns
         solver = Solver(turns, belief, shares)
@@ -47,21 +47,15 @@ class PlanningOpponent(NamedTuple):
     def _steps(
         self, before: Candidates, taken: Move, deadline: Deadline
     ) -> Iterator[tuple[MovePolicy, OpponentBelief]]:
-        """Ever more of their reply, and their belief when they made it. The most useful work comes first."""
-        policy, after, turns = self.moves, played(before.boards, taken), self.solver.turns
-        tuning, likeliest = turns.tuning, OpponentBelief()
-        likely = max(int((before.weights >= tuning.least_solved_weight).sum()), 1)
-        for place in range(min(likely, self.most_boards)):
-            ours, theirs = self.solver.solved(before.boards[place], deadline), None
-            board, belief = after[place : place + 1], ours.belief_after(taken, tuning.opponent_belief_size)
-            if not place:
-                yield policy, (likeliest := belief)
-            if self.defence:
-                order = np.roll(np.arange(len(after)), -place)
-                theirs = turns.solve(after.take(order), before.weights[order], turns.types.priors, deadline)
-            yield (policy := with_hints(policy, board, belief, tuning.believed_boards, theirs)), likeliest
-            if depth := tuning.deep_feature_depth:
-                yield (policy := with_insight(policy, board, ours, taken, depth, deadline)), likeliest
+        """Yields their belief when they replied, with ever better chances of the reply. The deadline may end that."""
+        turns, after = self.solver.turns, played(before.boards, taken)
+        tuning, ours = turns.tuning, self.solver.solved(before.boards[0], deadline)
+        belief = ours.belief_after(taken, tuning.opponent_belief_size)
+        yield self.moves, belief
+        theirs = turns.solve(after, before.weights, turns.types.priors, deadline) if self.defence else None
+        yield (policy := with_hints(self.moves, after[:1], belief, tuning.believed_boards, theirs)), belief
+        if depth := tuning.deep_feature_depth:
+            yield with_insight(policy, after[:1], ours, taken, depth, deadline), belief
 
     def _replies(self, ours: Candidates, deadline: Deadline) -> MovePolicy | None:
         turns = self.solver.turns

@@ -43,10 +43,10 @@ def with_hints(
     policy: MovePolicy, board: np.ndarray, belief: OpponentBelief, size: int, theirs: SolvedTurn | None
 ) -> MovePolicy:
     """`belief` is what they believe on that board once they have sensed, and `theirs` holds our answers to them."""
-    moves = list_choices(board).moves
-    hints = np.zeros(len(moves), HINT)
-    hints["surplus"], hints["hoped"] = _surplus(policy.prior, belief, size), theirs.hoped if theirs else 0
-    return policy.hinted(board, moves, hints)
+    moves, hints = list_choices(board).moves, np.zeros(MOVE_CODES, HINT)
+    hints["surplus"][moves] = _surplus(policy.prior, belief, size)
+    hints["hoped"][moves] = theirs.hoped if theirs else 0
+    return dataclasses.replace(policy, hints=hints)
 
 
 def with_insight(

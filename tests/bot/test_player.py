@@ -82,7 +82,7 @@ def test_openings_differ_from_game_to_game_and_the_noise_then_fades(monkeypatch)
     monkeypatch.setattr(
         TurnTree,
         "__init__",
-        lambda *given: noises.append(given[2].move_noise / given[2].sense_noise) or build(*given),
+        lambda *given: noises.append(given[2].move_noise) or build(*given),
     )
     assert len(set(map(opening, range(6)))) >= 3
     assert noises[-3] > noises[-2] > noises[-1] > 0

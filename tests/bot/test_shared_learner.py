@@ -132,15 +132,6 @@ def test_a_step_dearer_than_the_budget_waits_for_a_longer_one():
     assert problem.shared.table.cells["step"].max() == 2
 
 
-def test_a_rollout_moves_the_other_cells_of_its_group():
-    problem = Problem(0, first_values=np.tile([0.5, 0.6, 0.4], ROWS), truth=np.tile([0.5, 0.2, 0.4], ROWS))
-    learner = problem.learner()
-    learned(learner, Budget(6))
-    untried = [cell for cell in range(1, ROWS * COLUMNS, COLUMNS) if cell not in problem.rolled]
-    assert untried
-    assert (learner.estimates.value[untried] < 0.45).all()
-
-
 def test_it_keeps_to_its_budget():
     problem = Problem(3)
     outcome = learned(problem.learner(steps=3), Budget(20))

@@ -70,22 +70,22 @@ def test_a_tuned_bot_leaves_the_others_in_its_process_alone():
 
 
 def test_a_tuning_table_is_written_as_it_was_given_and_an_opponents_adds_to_it(tmp_path):
-    values = as_settings({"whim": 0.0, "sense_noise": 0.0, "progress": False})
+    values = as_settings({"whim": 0.0, "repetition_cost": 0.0, "progress": False})
     values["opponents"] = {"trout": as_settings({"progress": True})}
     (tmp_path / "mine.toml").write_text(as_toml(values))
     settings = load_settings(tmp_path / "mine.toml")
     assert settings.model_dump(mode="json", exclude_unset=True) == values
-    assert settings.against("trout").model_dump()["tuning"] == {"sense_noise": 0.0, "progress": True}
+    assert settings.against("trout").model_dump()["tuning"] == {"repetition_cost": 0.0, "progress": True}
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("[tuning]\nsense_nose = 0", r"in \[tuning\]: unknown key 'sense_nose'.*'sense_noise'"),
-        ("[tuning]\nsense_noise = 2", r"in \[tuning\]: bad value 2 for sense_noise: .* 0\.005"),
-        ("[tuning]\nsolved_boards = 1.5", r"bad value 1\.5 for solved_boards"),
+        ("[tuning]\nrepetition_cast = 0", r"in \[tuning\]: unknown key 'repetition_cast'.*'repetition_cost'"),
+        ("[tuning]\nrepetition_cost = 2", r"in \[tuning\]: bad value 2 for repetition_cost: .* 0\.2"),
+        ("[tuning]\nbelieved_boards = 1.5", r"bad value 1\.5 for believed_boards"),
         ("[tuning]\nwhim = 0", r"whim does not belong in \[tuning\]"),
-        ("sense_noise = 0", r"sense_noise belongs in the table \[tuning\]"),
+        ("repetition_cost = 0", r"repetition_cost belongs in the table \[tuning\]"),
         ("tuning = 3", "tuning should be a table"),
         ("[opponents.trout.tuning]\nprogress = 3", r"in \[opponents\.trout\]: in \[tuning\]: bad value 3 for progress"),
     ],

@@ -1,4 +1,4 @@
-"""A yardstick for the default learner: the same table and corrections, with every action rolled out alike."""
+"""A yardstick for the default learner: the same table, with every action rolled out alike."""
 
 import numpy as np
 

@@ -17,8 +17,7 @@ from bot.decision import Option, Stop
 from bot.learners.interface import Contender, Expansions, PolicyLookup, RollOut
 from bot.learners.shared.budget_share import SWITCHED_OFF, BudgetShare
 from bot.learners.shared.contested import contested_move
-from bot.learners.shared.corrections import Corrections
-from bot.learners.shared.estimates import DepthSchedule, Estimates, Evidence, estimate_cells
+from bot.learners.shared.estimates import DepthSchedule, Estimates, Widths, estimate_cells
 from bot.learners.shared.reply_losses import RowSolver, SolvedRows
 from bot.learners.shared.tuning import LEARNER_TUNING, LearnerTuning
 from tree_builder.deadline import Deadline
@@ -70,7 +69,6 @@ class SharedLearner:
     ) -> None:
         self._shared, self._roll_out, self._whole_schedule, self._tolerance = shared, roll_out, schedule, tolerance
         self._tuning, self._record = tuning, as_record(tuning, LearnerTuning)
-        self._corrections = Corrections(len(schedule.widths), tuning)
         self._solved, self._later = SolvedRows(rows), expansions.later if expansions else None
         self._expansion_share = BudgetShare(expansions.cost, expansions.share) if expansions else SWITCHED_OFF
 
@@ -122,8 +120,10 @@ class SharedLearner:
     def _run_batch(self, cells: np.ndarray) -> bool:
         """False if there was time for none of them."""
         values = self._roll_out(cells, self._budget.deadline)
-        self._spent += float(self._costs(cells[: len(values)]).sum())
-        self._corrections.record(self._shared.table, cells[: len(values)], values)
+        searched, records = cells[: len(values)], self._shared.table.cells
+        self._spent += float(self._costs(searched).sum())
+        records["value"][searched] = values
+        records["step"][searched] += 1
         return bool(len(values))
 
     def _due_task(self, contest: Contest, idle: bool = False) -> Task | None:
@@ -168,12 +168,8 @@ class SharedLearner:
         return options
 
     def _estimate(self, scale: float) -> None:
-        schedule = self._schedule._replace(
-            widths=scale * self._schedule.widths,
-            loss_scale=scale * self._solved.is_on,
-        )
-        found = Evidence(self._corrections.parts, self._solved.losses)
-        estimate_cells(self._shared.table, self._rows, found, schedule, self.estimates, self._record)
+        widths = Widths(scale * self._schedule.widths, scale * self._solved.is_on)
+        estimate_cells(self._shared.table, self._rows, self._solved.losses, widths, self.estimates, self._record)
 
     def _focus(self, root: int) -> None:
         table, later, self._actions = self._shared.table, self._later, action_count(self._shared.tree)
@@ -182,7 +178,6 @@ class SharedLearner:
         cells = table.used[0]["cells"]
         self.estimates = Estimates(*np.zeros((len(Estimates._fields), cells), np.float32))
         self._bounds = np.zeros(cells, np.float32)
-        self._corrections.cover(table)
         self._solved.cover(table)
 
     def _is_settled(self, contest: Contest) -> bool:

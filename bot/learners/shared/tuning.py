@@ -11,13 +11,6 @@ class LearnerTuning(Group):
     # The widths are tuned on short budgets, and understate how far the deepest searches still move a value.
     widest_bounds: float = number(8.0, 1, 16, "The multiple of the widths at which a long budget stops.", log=True)
     decided_width: float = number(0.3, 0.05, 1, "The share of its width that a value of 0 or 1 keeps.")
-    shared_width: float = number(0.5, 0, 0.9, "The share of a width that searches of the move on other boards remove.")
-
-    shared_corrections: bool = switch("Correct a cell by what searches changed in its row and its column.")
-    common_shrinkage: float = number(10.0, 1, 100, "Pulls the common correction to 0, in rollouts.", log=True)
-    row_shrinkage: float = number(2.0, 0.3, 20, "Pulls a board's correction to 0, in rollouts.", log=True)
-    column_shrinkage: float = number(3.0, 0.3, 20, "Pulls a move's correction to 0, in rollouts.", log=True)
-    correction_fade: float = number(0.1, 0, 0.4, "Corrections fade out this near to a value of 0 or 1.")
 
     shared_reply_loss: bool = switch("An unsolved board borrows each move's mean loss of the reply.")
     reply_loss_shrinkage: float = number(0.3, 0.05, 3, "Pulls that mean to 0, in boards.", log=True)

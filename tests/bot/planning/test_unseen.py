@@ -3,8 +3,6 @@ import numpy as np
 import pytest
 
 from bot import Barreleye
-from bot.budget import Budget
-from bot.chooser import Chooser
 from tests.support import SeededRandom, first_move, play, quick_settings
 from tree_builder.rules.convert import unpack_move
 
@@ -34,24 +32,6 @@ def test_a_model_of_moves_alone_is_expected_to_err_but_not_to_look():
 def test_without_solved_replies_nothing_is_said_to_go_unseen(changes):
     decision = move_decision(TWO_CHECKS, **changes)
     assert (decision.looks, decision.options[0].unseen, decision.options[0].unseen_worth) == (None, None, None)
-
-
-def test_with_defence_the_sense_is_drawn_among_near_equals():
-    def senses(defence):
-        found = set()
-        for seed in range(6):
-            chooser = Chooser(
-                quick_settings(defence=defence, whim=0.0, tuning={"sense_noise": 0.005}),
-                chess.Board(),
-                chess.BLACK,
-                seed,
-                {},
-            )
-            chooser.driver.opponent_moved(None)
-            found.add(chooser.sense(Budget(0)).action)
-        return found
-
-    assert len(senses(defence=True)) > len(senses(defence=False)) == 1
 
 
 class Shuffler(SeededRandom):

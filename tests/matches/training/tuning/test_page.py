@@ -14,7 +14,7 @@ RIVAL = "rivals/<b>\x1b[2J.py"
 
 @pytest.fixture(scope="module")
 def found():
-    study = study_of(AXES, ["barreleye", RIVAL], start={"tuning": {"sense_noise": 0.002}})
+    study = study_of(AXES, ["barreleye", RIVAL], start={"tuning": {"repetition_cost": 0.002}})
     outcomes = play(study, 300, lambda values, _: 200 * (not values["defence"]))
     outcomes[0] = outcomes[0]._replace(our_incidents=Incidents(errors=2))
     return confirmed(findings(study, outcomes), EVEN_MATCH | {"forfeits": [0, 4]})
@@ -24,7 +24,7 @@ def test_the_text_says_what_moved_what_did_not_and_what_went_wrong(found):
     text = as_text(*study_page(found))
     assert "defence: moved from true to false" in text and "whim: no effect shown, so it stays at 0.015" in text
     assert "the tuned bot had 2 logged errors" in text and "the defaults had 4 forfeits" in text
-    assert "\nsense_noise " in text and "\x1b" not in text
+    assert "\nrepetition_cost " in text and "\x1b" not in text
 
 
 def test_a_study_that_was_stopped_before_its_first_game_says_so():

@@ -44,7 +44,7 @@ assert os.path.getsize({str(starts)!r}) != 1
     shutil.copy(SHIPPED_MODEL, "model.npz")
     Path("start.toml").write_text('whim = 0.01\nopponent_model = "model.npz"')
     Path("plan.toml").write_text(
-        f'settings = ["tolerance", "sense_noise"]\nopponents = ["barreleye", "{rival}"]\n{QUICK}'
+        f'settings = ["tolerance", "repetition_cost"]\nopponents = ["barreleye", "{rival}"]\n{QUICK}'
     )
     command = ["--workers", "1", "--games", "2", "--plan", "plan.toml", "--out", "out"]
     with subprocess.Popen([sys.executable, "-m", "matches", "tune", "--budget", "4", *command]) as tune:
@@ -90,13 +90,13 @@ def test_an_ablation_replaces_an_old_study_whole_and_gives_one_table(tmp_path):
 
 
 def test_each_side_is_given_its_own_values_and_no_table_undoes_them(tmp_path):
-    table = {"seconds_per_turn": 9.0, "whim": 0.1, "horizon": 2, "tuning": {"sense_noise": 0.001}}
-    start, plan = Settings(opponents={"Barreleye": table}), Plan(values={"whim": [0], "sense_noise": [0]})
+    table = {"seconds_per_turn": 9.0, "whim": 0.1, "horizon": 2, "tuning": {"repetition_cost": 0.001}}
+    start, plan = Settings(opponents={"Barreleye": table}), Plan(values={"whim": [0], "repetition_cost": [0]})
     players = Players(plan, start, plan.axes(start), 0, tmp_path)
     white, black = players.job(Deal(2, "barreleye", False, [0, 1], [1, 0])).sides
     ours, theirs = (load_settings(side.game_settings).against("Barreleye") for side in (black, white))
-    assert (ours.whim, ours.tuning.sense_noise, ours.horizon) == (0, PARAMETERS["sense_noise"].default, 2)
-    assert (theirs.whim, theirs.tuning.sense_noise, theirs.seconds_per_turn) == (0.015, 0, plan.seconds_per_turn)
+    assert (ours.whim, ours.tuning.repetition_cost, ours.horizon) == (0, PARAMETERS["repetition_cost"].default, 2)
+    assert (theirs.whim, theirs.tuning.repetition_cost, theirs.seconds_per_turn) == (0.015, 0, plan.seconds_per_turn)
 
 
 @pytest.mark.parametrize(("release", "scores"), [("4927932", [0.75, 1]), ("33c0f38", [0.5, 0.5])])
