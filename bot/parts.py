@@ -7,7 +7,7 @@ import chess
 import numpy as np
 
 from bot.forgiving import ForgivingOpponent
-from bot.levels import FULL_STRENGTH, MOST_BOARDS
+from bot.levels import LEVELS, MOST_MODELLED
 from bot.planning.planner import Planner
 from bot.settings import Settings
 from opponent_models.catalogue import load_opponent
@@ -30,8 +30,16 @@ class Parts(NamedTuple):
 
 
 def board_limit(settings: Settings) -> int:
-    most = settings.max_boards if settings.level == FULL_STRENGTH else min(settings.max_boards, MOST_BOARDS)
-    return min(most, (settings.memory_mb - FIXED_MB) * 2**20 // BYTES_PER_BOARD)
+    return min(settings.max_boards, (settings.memory_mb - FIXED_MB) * 2**20 // BYTES_PER_BOARD)
+
+
+def belief_limits(settings: Settings) -> Limits:
+    boards, modelled, tuning = board_limit(settings), settings.modelled_boards, settings.tuning
+    if not (level := LEVELS.get(settings.level)):
+        return Limits(boards, modelled, tuning)
+    # Going back over the game would find the boards that a lower level is meant to forget.
+    forgetful = tuning.model_copy(update={"retrace_turns": 0})
+    return Limits(min(boards, level.boards), min(modelled, MOST_MODELLED), forgetful)
 
 
 def playing_valuation(settings: Settings) -> Valuation:
@@ -61,12 +69,6 @@ def assemble(
     opponent = make_opponent(settings, evaluator, fit)
     if settings.fallback:
         opponent = ForgivingOpponent(opponent, opponent)
-    belief = Belief(
-        board,
-        color,
-        len(opponent.moves.shares),
-        Limits(board_limit(settings), settings.modelled_boards, settings.tuning),
-        random,
-    )
+    belief = Belief(board, color, len(opponent.moves.shares), belief_limits(settings), random)
     planner = Planner(settings, evaluator, random, belief.quiet_plies)
     return Parts(evaluator, opponent, belief, planner)

@@ -219,7 +219,8 @@ class Settings(BaseModel):
     @property
     def work_budget(self) -> int | None:
         """The rollouts for a turn: the lesser of `rollouts_per_turn` and the level's. None if the clock decides."""
-        return min(filter(None, (self.rollouts_per_turn, LEVELS[self.level].rollouts)), default=None)
+        level = LEVELS.get(self.level)
+        return min(level.rollouts, self.rollouts_per_turn or level.rollouts) if level else self.rollouts_per_turn
 
     def against(self, opponent_name: str | None) -> "Settings":
         """The settings of a game with that opponent, however its name is spelled. They hold no tables."""

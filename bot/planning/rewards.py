@@ -3,7 +3,7 @@
 import functools
 import math
 
-from bot.levels import LEVELS, SENSE_NOISE_SHARE
+from bot.levels import LEVELS
 from bot.planning.progress import Progress
 from bot.settings import Settings
 from tree_builder.evaluation.odds import slope_with_odds
@@ -22,9 +22,6 @@ def preferences(
     per_bit = settings.information_value * bits / USUAL_BELIEF_BITS
     # A varied opening is enough to keep games from repeating, and later on noise only costs.
     variety = settings.whim * max(tuning.move_noise_decay**turns_played, tuning.least_move_noise)
-    misjudging = LEVELS[settings.level].noise
+    misjudging = level.noise if (level := LEVELS.get(settings.level)) else 0.0
     costs = functools.partial(progress.costs, lead=unit * (value - 0.5))
-    sense_noise = SENSE_NOISE_SHARE * misjudging
-    return progress.minding_the_draw(
-        Preferences(unit * per_bit, unit * (variety + misjudging), costs, unit * sense_noise, odds)
-    )
+    return progress.minding_the_draw(Preferences(unit * per_bit, unit * (variety + misjudging), costs, odds))

@@ -34,7 +34,6 @@ class Preferences(NamedTuple):
     per_bit: float  # for what a sense tells, which pays beyond the horizon
     move_noise: float  # the most by which a request is randomly disliked, so that near ties fall differently each game
     costs: Callable[[np.void, np.ndarray], np.ndarray] | None = None  # of a board's requests
-    sense_noise: float = 0.0  # the temperature of a softmax by which the sense is in effect drawn
     odds: float = 1.0  # of our winning an even position; every cell's odds are multiplied by it
     quiet_plies: QuietPlies | None = None  # without it, the draw is taken to be far off
     patience: int = QUIET_LIMIT // 2  # the quiet plies after which a lead starts to fade
@@ -76,8 +75,7 @@ class TurnTree(SharedTree):
         """Adds a whole turn on boards that agree on our own pieces, and returns its root."""
         rows, rewards = self.rows_of(boards)
         state, bits = self._add_turn(NEW_ROOT, boards, Members(rows, weights), rewards)
-        first, noise = int(self.tree.states[state]["first_action"]), self.random.gumbel(size=len(bits))
-        liking = self._preferences.per_bit * bits + self._preferences.sense_noise * noise
+        first, liking = int(self.tree.states[state]["first_action"]), self._preferences.per_bit * bits
         self.tree.actions["reward"][first : first + len(bits)] = liking - liking.max()
         return state
 
