@@ -121,8 +121,8 @@ class Settings(BaseModel):
     seed: int | None = Field(
         default=None, ge=0, description="Seeds all of the bot's chance. Unset, every game differs."
     )
-    sense_share: Annotated[float, Tunable(0.1, 0.8)] = Field(
-        default=0.38, gt=0, lt=1, description="The share of a turn's budget that the sense may use."
+    sense_share: Annotated[float, Tunable(0.05, 0.6)] = Field(
+        default=0.18, gt=0, lt=1, description="The share of a turn's budget that the sense may use."
     )
     memory_mb: int = Field(default=1500, ge=500, description="Bounds the whole process, by lowering `max_boards`.")
     fallback: bool = Field(default=True, description="Log an error in planning and play on. Off, the error is raised.")
@@ -178,11 +178,8 @@ class Settings(BaseModel):
     flattening: Annotated[float, Tunable(0.4, 1)] = Field(
         default=1.0, gt=0, le=1, description="The power to which planning raises the belief's weights."
     )
-    danger_share: Annotated[float, Tunable(0, 0.3)] = Field(
-        default=0.09, ge=0, le=0.5, description="The least weight for boards with our king in check."
-    )
     information_value: Annotated[float, Tunable(0, 0.06)] = Field(
-        default=0.01, ge=0, le=0.2, description="The worth of each bit that a sense tells."
+        default=0.014, ge=0, le=0.2, description="The worth of each bit that a sense tells."
     )
     whim: Annotated[float, Tunable(0, 0.04)] = Field(
         default=0.015, ge=0, le=0.1, description="The largest random bias between moves. It fades after the opening."
@@ -195,7 +192,7 @@ class Settings(BaseModel):
         default=[3, 6, 9, 12, 15, 18, 21], description="The search depth of each step of rollouts."
     )
     model_trust: Annotated[float, Tunable(0, 1)] = Field(
-        default=0.4, ge=0, le=1, description="How far to count on the expected loss of their reply."
+        default=0.5, ge=0, le=1, description="How far to count on the expected loss of their reply."
     )
     self_play_share: Annotated[float, Tunable(0, 0.7)] = Field(
         default=0.3, ge=0, lt=1, description="The most of a budget for working out how they would sense and reply."

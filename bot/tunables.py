@@ -51,15 +51,12 @@ _OPPONENT_MODEL = {
 _PLANNER = {
     "reply_loss": Mechanism("Counting on what their planned sense and reply lose", "self_play_share", 0.0),
     "residual": Mechanism("The network's value for what goes unseen", "residual_scale", 0.0),
-    "danger_share": Mechanism("A least weight for boards with our king in check", "danger_share", 0.0),
-    "check_flattening": Mechanism("That weight is spread towards the unlikely checks", "check_flattening", 1.0),
     "check_oversampling": Mechanism("Boards with our king in check are drawn more often", "check_oversampling", 1.0),
     "move_noise": Mechanism("Noise in the choice of a move", "whim", 0.0),
     "information_value": Mechanism("A reward for the bits that a sense tells", "information_value", 0.0),
     "information_grows": Mechanism("That reward grows with the belief", "information_grows", False),
     "rating_edge": Mechanism("Risking less, as the stronger player", "rating_edge", 0.0),
     "edge_over_weaker_types": Mechanism("Risking less against one who does not plan", "edge_over_weaker_types", 0.0),
-    "mate_threats": Mechanism("Seeing a threat of mate before any search", "mate_threats", False),
     "exact_endings": Mechanism("Exact wins against a lone king", "exact_endings", False),
     "progress": Mechanism("A lead fades towards the draw, and repeating costs", "progress", False),
     "save_when_winning": Mechanism("Spending less of a long budget when nearly won", "save_when_winning", False),
@@ -68,8 +65,6 @@ _LEARNER = {
     "guided_search": Mechanism("Bounds steer the searches, which are not spread evenly", "learner", "even"),
     "bound_decay": Mechanism("A bound narrows with each deeper search", "bound_decay", 1.0),
     "decided_bounds": Mechanism("Bounds are narrower near a value of 0 or 1", "decided_width", 1.0),
-    "widening_bounds": Mechanism("Narrow bounds are settled before wide ones", "narrowest_bounds", 1.0),
-    "shared_reply_loss": Mechanism("Replies solved on one board stand for the others", "shared_reply_loss", False),
 }
 MECHANISMS: dict[str, Mechanism] = _OPPONENT_MODEL | _PLANNER | _LEARNER
 

@@ -1,6 +1,6 @@
 """How much to risk. The tree maximises the chance of beating this opponent, and most opponents are weaker than we are.
 
-Against a weaker player a piece is worth less beside the king, so fair gambles become bad and danger counts for more.
+Against a weaker player a piece is worth less beside the king, so fair gambles become bad and checks are feared.
 """
 
 import functools
@@ -9,16 +9,11 @@ from bot.decision import Decision, Option
 from bot.settings import Settings
 from tree_builder.evaluation.odds import Calibration, with_odds
 from tree_builder.opponent import Forecast
-from tree_builder.turns.sampling import Caution
 
 
 def winning_odds(settings: Settings, forecast: Forecast) -> float:
     """Ours, in an even position."""
     return 10 ** ((settings.rating_edge + settings.tuning.edge_over_weaker_types * forecast.weakness) / 400)
-
-
-def caution(settings: Settings) -> Caution:
-    return Caution(settings.flattening, settings.danger_share, settings.tuning)
 
 
 def between_equals(value: float, odds: float) -> float:

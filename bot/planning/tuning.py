@@ -7,7 +7,7 @@ class PlannerTuning(Group):
     # Values and risk.
     residual_scale: float = number(1.0, 0, 2, "Multiplies the network's residual, its value for what goes unseen.")
     edge_over_weaker_types: float = number(
-        200.0, 0, 500, "The Elo added to `rating_edge` against an opponent that surely makes twice our slips."
+        450.0, 0, 800, "The Elo added to `rating_edge` against an opponent that surely makes twice our slips."
     )
     exact_endings: bool = switch("Solve an ending of one or two officers against a lone king exactly.")
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from bot.budget import Budget
 from bot.chooser import Chooser
-from bot.planning.risk import caution
 from bot.settings import Settings
 from matches.sparring.imitation import imitation_features
 from opponent_models.fitted import Fitted
@@ -82,9 +81,7 @@ class Viewpoint:
 
     def _plan(self, belief: Candidates, size: int, power: float) -> tuple[AnswerTable, Plan, np.ndarray]:
         """On quiescence values, for a sample of the boards with their weights raised to that power."""
-        boards, weights, _ = sample_boards(
-            belief, size, caution(self._settings)._replace(flattening=power), self._random
-        )
+        boards, weights = sample_boards(belief, size, power, self._random)
         table = AnswerTable(self._evaluator, boards, weights, np.zeros(0, np.int64), size, NEVER)
         return table, table.plan(weights, self._settings.tuning.reply_temperature), weights
 

@@ -46,7 +46,7 @@ def test_tables_survive_being_written_out_elsewhere(config, tmp_path_factory):
     settings, copy = load_settings(config), tmp_path_factory.mktemp("elsewhere") / "copy.toml"
     copy.write_text(as_toml(settings.model_dump(mode="json", exclude_unset=True)))
     assert load_settings(copy) == settings
-    assert settings.against("rival 2.0").danger_share == 0.2 != settings.against(None).danger_share
+    assert settings.against("rival 2.0").model_trust == 0.2 != settings.against(None).model_trust
 
 
 @pytest.mark.parametrize(

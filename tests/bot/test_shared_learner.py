@@ -42,9 +42,9 @@ class Problem:
         tree, table = self.shared.tree, self.shared.table
         cells = np.arange(ROWS * COLUMNS)
         first_values = self.truth + random.uniform(-0.08, 0.08, len(cells)) if first_values is None else first_values
-        table.cells[cells] = [(first_values[cell], cell, cell % COLUMNS, cell // COLUMNS, 0) for cell in cells]
+        table.cells[cells] = [(first_values[cell], cell, cell // COLUMNS, 0) for cell in cells]
         table.rows[:ROWS] = [(row * COLUMNS, COLUMNS) for row in range(ROWS)]
-        table.used[0] = (len(cells), ROWS, ROWS * LOOKS, COLUMNS)
+        table.used[0] = (len(cells), ROWS, ROWS * LOOKS)
         add_state(tree, NO_NODE, 0, 1.0, LOOKS)
         tree.actions["reward"][:LOOKS] = self.fees
         start = 0
@@ -83,7 +83,7 @@ def test_one_pass_finds_the_best_policy_and_the_highest_bound(seed):
     problem = Problem(seed)
     learner = problem.learner(steps=2)
     learned(learner, Budget(seed))
-    leader, _, advantage, _ = learner.contest()
+    leader, _, advantage = learner.contest()
     value, lower, upper, _ = learner.estimates
     assert leader.value == pytest.approx(max(fee + usage @ value for fee, usage in problem.policies()), abs=1e-6)
 
@@ -175,15 +175,15 @@ def test_with_reply_losses_it_finds_the_best_policy_that_counts_on_them(seed, ki
     assert len(asked) == len(set(asked)) > 0
 
 
-def test_a_row_that_was_not_solved_borrows_its_losses_and_the_share_of_the_budget_holds():
+def test_only_a_solved_row_gains_and_the_share_of_the_budget_holds():
     even, asked = np.full(ROWS * COLUMNS, 0.5), []
     problem = Problem(0, first_values=even, truth=even)
     learner = problem.learner(rows=solving(np.tile([0.0, 0.2, 0.0], (ROWS, 1)), asked))
     outcome = learned(learner, Budget(9))
     assert len(asked) == 1
     assert outcome.spent == 9
-    assert outcome.leader.usage.reshape(ROWS, COLUMNS)[:, 1].sum() == pytest.approx(1)
-    assert 0.07 < learner.options(1)[0].unseen_worth <= 0.1
+    assert outcome.leader.usage.reshape(ROWS, COLUMNS)[asked[0], 1] == pytest.approx(problem.weights[asked[0]])
+    assert learner.options(1)[0].unseen_worth == pytest.approx(0.1 * problem.weights[asked[0]])
 
 
 def test_a_budget_too_small_for_a_row_goes_to_the_cells():

@@ -12,10 +12,11 @@ from tree_builder.evaluation.weights import load_network
 from tree_builder.mdp.policies import Policies
 from tree_builder.mdp.tree import NO_NODE
 from tree_builder.rules.convert import unpack_board, unpack_move
+from tree_builder.rules.keys import checked
 from tree_builder.rules.senses import INNER_SQUARES, WINDOWS
 from tree_builder.turns.builder import Preferences, TurnTree
 from tree_builder.turns.rollouts import Rollouts
-from tree_builder.turns.sampling import Caution, draw, sample_boards
+from tree_builder.turns.sampling import draw, sample_boards
 
 EVALUATOR = Evaluator(load_network(), 600.0)
 
@@ -119,16 +120,15 @@ def test_a_draw_keeps_the_likely_boards_and_is_unbiased():
     assert totals / 2000 == pytest.approx(weights, abs=0.01)
 
 
-def test_boards_with_our_king_in_check_get_their_share():
-    fens = ["4k3/8/8/8/8/8/8/K7 w - -", "3k4/8/8/8/8/8/8/K7 w - -", "r3k3/8/8/8/8/8/8/K7 w - -"]
-    sample = sample_boards(candidates_of(fens, [500, 499, 1]), 3, Caution(1.0, 0.1), np.random.default_rng(0))
-    assert sample.weights[2] == pytest.approx(0.1)
-
-
-def test_an_unlikely_check_is_feared_beside_a_likely_one():
-    fens = ["4k3/8/8/8/8/8/8/K7 w - -", "r3k3/8/8/8/8/8/8/K7 w - -", "4k3/8/8/8/8/1n6/8/K7 w - -"]
-    sample = sample_boards(candidates_of(fens, [7000, 3000, 1]), 3, Caution(1.0, 0.2), np.random.default_rng(0))
-    assert sample.weights[1] > 0.29 and sample.weights[2] > 0.01
+def test_an_unlikely_check_is_drawn_more_often_and_keeps_its_weight():
+    fens = [f"{row}/8/8/8/8/8/8/K7 w - -" for row in ("4k3", "3k4", "2k5", "5k2", "r3k3")]
+    samples = [
+        sample_boards(candidates_of(fens, [25, 25, 25, 24, 1]), 4, 1.0, np.random.default_rng(seed))
+        for seed in range(300)
+    ]
+    on_checks = np.array([weights @ checked(boards) for boards, weights in samples])
+    assert np.mean(on_checks > 0) > 0.2
+    assert on_checks.mean() == pytest.approx(0.01, abs=0.005)
 
 
 def values_by_move(fen):
@@ -136,12 +136,6 @@ def values_by_move(fen):
     state = turn.add_move_state(*candidates_of([fen])[:2])
     cells = turn.table.cells
     return {move: cells["value"][turn.tree.actions[action]["label"]] for move, action in moves_of(turn, state).items()}
-
-
-def test_the_table_sees_a_mate_that_captures_nothing():
-    values = values_by_move("r5k1/5ppp/8/8/8/8/2P2PPP/6K1 w - -")
-    assert values["c2c3"] < 0.05 < values["h2h3"]
-    assert values["g1f1"] > 0.05
 
 
 def test_a_board_full_of_queens_takes_a_bounded_number_of_nodes():

@@ -1,6 +1,6 @@
 """The parameters of the search and of its values. Margins are in centipawns, and depths in plies."""
 
-from tree_builder.tuning import Group, number, switch
+from tree_builder.tuning import Group, number
 
 
 class SearchTuning(Group):
@@ -14,7 +14,6 @@ class SearchTuning(Group):
     quiescence_nodes: int = number(1200, 300, 5000, "The quiescence nodes for all the moves of one board.", log=True)
     quiescence_greed: int = number(4, 1, 12, "One move may take this many times an even share of them.")
     delta_margin: int = number(100, 0, 400, "A capture is skipped if twice its material and this fall short.")
-    mate_threats: bool = switch("Before any search, see a threat of mate by a move that captures nothing.")
 
     # Pruning.
     reverse_futility_depth: int = number(7, 0, 12, "The greatest depth at which a large lead ends a search.")

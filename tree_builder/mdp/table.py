@@ -16,7 +16,6 @@ CELL = np.dtype(
     [
         ("value", np.float64),  # in [0, 1], from the highest step reached
         ("source", np.int32),  # the cell that stands for this one: itself, or one in its row with the same outcome
-        ("group", np.int32),  # cells whose values tend to be wrong in the same way
         ("row", np.int32),
         ("step", np.int32),  # rollouts so far, each deeper than the last; EXACT if none could change the value
     ],
@@ -25,7 +24,7 @@ CELL = np.dtype(
 EXACT = 1_000
 SPAN = np.dtype([("start", np.int32), ("length", np.int32)])
 MEMBER = np.dtype([("row", np.int32), ("probability", np.float32)])
-USED = np.dtype([("cells", np.int64), ("rows", np.int64), ("members", np.int64), ("groups", np.int64)])
+USED = np.dtype([("cells", np.int64), ("rows", np.int64), ("members", np.int64)])
 
 
 class Table(NamedTuple):

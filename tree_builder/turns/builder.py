@@ -45,7 +45,6 @@ class Columns(NamedTuple):
 
     requests: np.ndarray
     rewards: np.ndarray
-    first_group: int
     rows: dict[int, int]  # by the key of a board
 
 
@@ -136,20 +135,19 @@ class TurnTree(SharedTree):
             rewards = -self._preferences.move_noise * self.random.random(len(requests))
             if self._preferences.costs:
                 rewards -= self._preferences.costs(board, requests)
-            self._columns[key] = Columns(requests, rewards, int(self.table.used[0]["groups"]), {})
-            self.table.used[0]["groups"] += 2 * len(requests)
+            self._columns[key] = Columns(requests, rewards, {})
         return self._columns[key]
 
     def rows_of(self, boards: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The row of each board, made if need be, and the rewards of their columns."""
-        requests, rewards, first_group, known = self._columns_of(boards[0])
+        requests, rewards, known = self._columns_of(boards[0])
         keys, first_row = board_keys(boards).tolist(), int(self.table.used[0]["rows"])
         new = {key: index for index, key in enumerate(keys) if key not in known}
         known.update(zip(new, itertools.count(first_row)))
-        self._add_rows(boards.take(np.fromiter(new.values(), np.int64)), requests, first_group)
+        self._add_rows(boards.take(np.fromiter(new.values(), np.int64)), requests)
         return np.array([known[key] for key in keys]), rewards
 
-    def _add_rows(self, boards: np.ndarray, requests: np.ndarray, first_group: int) -> None:
+    def _add_rows(self, boards: np.ndarray, requests: np.ndarray) -> None:
         used, endings, quiet_plies = self.table.used[0], self._preferences.endings, self._preferences.quiet_plies
         rows = slice(used["rows"], used["rows"] + len(boards))
         cells = slice(used["cells"], used["cells"] + len(boards) * len(requests))
@@ -167,7 +165,7 @@ class TurnTree(SharedTree):
         for place, found in inherited.items():
             scores[place] = found[0]
         new = NewRows(boards, np.ascontiguousarray(quiet), sources, scores)
-        append_rows(self.table, new, requests, first_group, self.outcomes)
+        append_rows(self.table, new, requests, self.outcomes)
         steps = self.table.cells["step"][cells].reshape(scores.shape)
         for place, found in inherited.items():
             np.maximum(steps[place], found[1], out=steps[place])

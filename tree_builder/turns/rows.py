@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tree_builder.evaluation.searcher import FORCED_WIN, WIN, set_root
-from tree_builder.evaluation.threats import mating_move, score_against
-from tree_builder.evaluation.values import allow_nodes
+from tree_builder.evaluation.values import allow_nodes, quick_score
 from tree_builder.kernels import int64, kernel
 from tree_builder.mdp.table import Table
 from tree_builder.rules.bitboards import NO_SQUARE, bit
@@ -47,12 +46,10 @@ def score_requests(searchers: np.ndarray, boards: np.ndarray, requests: np.ndarr
     for index in range(len(boards)):
         set_root(searcher, boards[index])
         nodes = searcher.nodes
-        allow_nodes(searcher, nodes, len(requests))
-        threat = mating_move(searcher)
         for column in range(len(requests)):
             if sources[index, column] == column:
                 allow_nodes(searcher, nodes, len(requests) - column)
-                score = score_against(searcher, int64(requests[column]), threat)
+                score = quick_score(searcher, int64(requests[column]))
                 # The search counts plies from the board before the move.
                 scores[index, column] = score + np.sign(score) * (FORCED_WIN <= abs(score) < WIN)
             scores[index, column] = scores[index, sources[index, column]]
@@ -67,8 +64,8 @@ class NewRows(NamedTuple):
 
 
 @kernel
-def append_rows(table: Table, new: NewRows, requests: np.ndarray, first_group: int, outcomes: np.ndarray) -> None:
-    """Leaves the cells' values to be set. A column has two groups: the boards on which it captures, and the rest."""
+def append_rows(table: Table, new: NewRows, requests: np.ndarray, outcomes: np.ndarray) -> None:
+    """Sets all of the new cells but their values."""
     used = table.used[0]
     for index in range(len(new.boards)):
         board, start = new.boards[index], used.cells
@@ -79,7 +76,7 @@ def append_rows(table: Table, new: NewRows, requests: np.ndarray, first_group: i
             is_quiet = move == PASS or not (captures or board.pieces[PAWN] & bit(from_square(move)))
             outcome.fewest_quiet = is_quiet * (new.quiet[index, 0] + 1)
             outcome.most_quiet = is_quiet * (new.quiet[index, 1] + 1)
-            cell.source, cell.row, cell.group = start + source, used.rows, first_group + 2 * source + captures
+            cell.source, cell.row = start + source, used.rows
             cell.step = first_step(new.scores[index, column], outcome.fewest_quiet) if source == column else 0
         used.cells += len(requests)
         used.rows += 1

@@ -1,54 +1,10 @@
 """Chooses the boards that a tree is built on."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from tree_builder.belief.candidates import Candidates
-from tree_builder.kernels import kernel
-from tree_builder.rules.bitboards import lowest
-from tree_builder.rules.board import attackers, king_square, occupied
+from tree_builder.rules.keys import checked
 from tree_builder.turns.tuning import TREE_TUNING, TreeTuning
-
-SAFE = 64
-
-
-class Caution(NamedTuple):
-    """A model of good play is blind to bad play that wins, so planning does not take the belief at its word."""
-
-    flattening: float  # the power to which weights are raised
-    danger_share: float  # the least share of the weight for boards with our king in check
-    tuning: TreeTuning = TREE_TUNING
-
-
-class Sample(NamedTuple):
-    boards: np.ndarray  # BOARD
-    weights: np.ndarray  # float64, summing to 1
-    danger_boost: np.ndarray  # by checking square: what the weights of those boards were multiplied by
-
-
-@kernel
-def _checkers(boards: np.ndarray) -> np.ndarray:
-    """By board: a square from which our king is attacked, or SAFE."""
-    squares = np.empty(len(boards), np.int64)
-    for index in range(len(boards)):
-        board = boards[index]
-        hostile = attackers(board, king_square(board, board.turn), occupied(board)) & board.colors[1 - board.turn]
-        squares[index] = lowest(hostile) if hostile else SAFE
-    return squares
-
-
-def _danger_boost(checkers: np.ndarray, weights: np.ndarray, caution: Caution) -> np.ndarray:
-    """By checking square. A likely check must not use up the fear that an unlikely one needs."""
-    share, tuning = caution.danger_share, caution.tuning
-    masses = np.bincount(checkers, weights, SAFE + 1)
-    boost, feared = np.ones(SAFE + 1), np.flatnonzero(masses[:SAFE])
-    if len(feared):
-        danger, wanted = masses[feared], share / (1 - share) * masses[SAFE]
-        total = np.clip(tuning.largest_check_boost * danger.sum(), tuning.least_check_share * wanted, wanted)
-        flattened = danger**tuning.check_flattening
-        boost[feared] = np.maximum(total * flattened / flattened.sum() / danger, 1)
-    return boost
 
 
 def draw(weights: np.ndarray, size: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -74,14 +30,13 @@ def draw(weights: np.ndarray, size: int, random: np.random.Generator) -> tuple[n
 
 
 def sample_boards(
-    candidates: Candidates, size: int, caution: Caution, random: np.random.Generator, boost: np.ndarray | None = None
-) -> Sample:
-    """`boost` repeats an earlier sample's danger boost, so that a sense which finds no danger lessens the fear."""
-    weights, checkers = candidates.weights**caution.flattening, _checkers(candidates.boards)
-    if boost is None:
-        boost = _danger_boost(checkers, weights, caution)
-    endangered = checkers != SAFE
-    weights[endangered] *= boost[checkers[endangered]] * caution.tuning.check_oversampling
-    places, weights = draw(weights, size, random)
-    weights = weights / np.where(endangered[places], caution.tuning.check_oversampling, 1.0)
-    return Sample(candidates.boards.take(places), weights / weights.sum(), boost)
+    candidates: Candidates, size: int, flattening: float, random: np.random.Generator, tuning: TreeTuning = TREE_TUNING
+) -> tuple[np.ndarray, np.ndarray]:
+    """At most `size` boards, and weights that sum to 1 and stand for the belief's, raised to the power `flattening`.
+
+    A board with our king in check decides the game however unlikely it is, so it is drawn more often and weighted back.
+    """
+    favour = np.where(checked(candidates.boards), tuning.check_oversampling, 1.0)
+    places, weights = draw(favour * candidates.weights**flattening, size, random)
+    weights = weights / favour[places]
+    return candidates.boards.take(places), weights / weights.sum()

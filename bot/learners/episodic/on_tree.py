@@ -11,12 +11,11 @@ from bot.learners.episodic.driver import Choose
 from bot.learners.episodic.learner import Learner
 from bot.learners.interface import Contender, Expansions, PolicyLookup, RollOut
 from bot.learners.shared.budget_share import SWITCHED_OFF, BudgetShare
-from bot.learners.shared.reply_losses import RowSolver, SolvedRows, reply_loss_of
+from bot.learners.shared.reply_losses import RowSolver, SolvedRows
 from bot.learners.shared.tuning import LearnerTuning
 from tree_builder.mdp.policies import row_weights
 from tree_builder.mdp.table import SharedTree
 from tree_builder.mdp.tree import NO_NODE, children
-from tree_builder.tuning import as_record
 
 
 class EpisodicLearner:
@@ -41,11 +40,7 @@ class EpisodicLearner:
     ) -> None:
         self._name, self._shared, self._roll_out, self._random = name, shared, roll_out, random
         self._epsilon, self._tuning = tolerance if name == "lucb-t" else None, tuning
-        self._solved, self._row_share, self._record = (
-            SolvedRows(rows),
-            rows.share if rows else 0,
-            as_record(tuning, LearnerTuning),
-        )
+        self._solved, self._row_share = SolvedRows(rows), rows.share if rows else 0
         self._later = expansions.later if expansions else None
         self._expansion_share = BudgetShare(expansions.cost, expansions.share) if expansions else SWITCHED_OFF
         # Each later turn adds a cell, and takes away up to as much as a known reward.
@@ -165,5 +160,4 @@ class EpisodicLearner:
         if not cell["step"] and self._spent + 1 <= self._budget.rollouts:
             for value in self._roll_out(np.array([source]), self._budget.deadline):
                 cell["value"], cell["step"], self._spent = value, 1, self._spent + 1
-        loss, _ = reply_loss_of(table, self._solved.losses, source, self._record)
-        return float(cell["value"] + (1 - cell["value"]) * loss)
+        return float(cell["value"] + (1 - cell["value"]) * self._solved.losses.cells[source])

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.learners.shared.reply_losses import ReplyLosses, reply_loss_of
+from bot.learners.shared.reply_losses import ReplyLosses
 from tree_builder.kernels import kernel
-from tree_builder.mdp.table import Table
+from tree_builder.mdp.table import EXACT, Table
 from tree_builder.tuning import Record
 
 
@@ -26,7 +26,7 @@ class Widths(NamedTuple):
     """The bounds in force, which are narrower or wider than the schedule's."""
 
     by_step: np.ndarray
-    loss_scale: float  # multiplies the doubt about the loss of a reply
+    unsolved: float  # how large the loss of the reply may be in a row that is not solved
 
 
 class Estimates(NamedTuple):
@@ -49,8 +49,9 @@ def estimate_cells(
             value, step = table.cells[source].value, table.cells[source].step
             openness = tuning.decided_width + (1 - tuning.decided_width) * 4 * value * (1 - value)
             width = widths.by_step[step] * openness if step < len(widths.by_step) else 0.0
-            loss, doubt = reply_loss_of(table, losses, source, tuning)
-            width += (1 - value) * doubt * widths.loss_scale
+            if not losses.solved[row] and step != EXACT:
+                width += (1 - value) * widths.unsolved
+            loss = losses.cells[source]
             estimates.gained[index] = (1 - value) * loss
             value += (1 - value) * loss
             estimates.value[index] = value

@@ -30,15 +30,14 @@ from tree_builder.tuning import as_record
 
 Task = Callable[[Deadline], float]  # returns its cost
 
-# The multiples of the widths through which the learner steps. Each is settled before the next is tried.
-WIDTH_SCALES = (0.125, 0.18, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0, 11.0)
+# On a long budget the learner settles at each of these multiples of the widths in turn, up to `widest_bounds`.
+WIDTH_SCALES = (1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0, 11.0)
 
 
 class Contest(NamedTuple):
     leader: Arm
     challenger: Arm
     advantage: float  # the most by which any policy can be better than the leader
-    scale: float  # of the widths
 
 
 @kernel
@@ -73,7 +72,7 @@ class SharedLearner:
         self._expansion_share = BudgetShare(expansions.cost, expansions.share) if expansions else SWITCHED_OFF
 
     def leaders(self) -> tuple[PolicyLookup, Contender | None]:
-        leader, challenger, advantage, _ = self.contest()
+        leader, challenger, advantage = self.contest()
 
         def choice(policy: np.ndarray, state: int) -> tuple[int, float]:
             values = self._later.values if self._later and self._later.turn_of(state) else leader.values
@@ -89,9 +88,8 @@ class SharedLearner:
         self._schedule = self._whole_schedule.within(max(expected, self._tuning.long_budget))
         self._solved.share.start()
         self._expansion_share.start()
-        first = self._tuning.narrowest_bounds
         last = self._tuning.widest_bounds if expected > self._tuning.long_budget else 1.0
-        for scale in sorted({first, last, *(each for each in WIDTH_SCALES if first < each < last)}):
+        for scale in (*(each for each in WIDTH_SCALES if each < last), last):
             self.leader, stop = self._settle(scale)
             if stop != "settled":
                 break
@@ -149,7 +147,7 @@ class SharedLearner:
         leader = self._policies.best(self.estimates.value, last.leader.values if last else None)
         doubt = _adverse_bounds(table, self._rows, self.estimates, leader.usage, self._bounds)
         challenger = self._policies.best(self._bounds, last.challenger.values if last else None)
-        return Contest(leader, challenger, challenger.value - (leader.value - doubt), scale)
+        return Contest(leader, challenger, challenger.value - (leader.value - doubt))
 
     def options(self, limit: int) -> list[Option]:
         self._estimate(1.0)
@@ -168,7 +166,7 @@ class SharedLearner:
         return options
 
     def _estimate(self, scale: float) -> None:
-        widths = Widths(scale * self._schedule.widths, scale * self._solved.is_on)
+        widths = Widths(scale * self._schedule.widths, scale * self._solved.is_on * self._tuning.reply_loss_spread)
         estimate_cells(self._shared.table, self._rows, self._solved.losses, widths, self.estimates, self._record)
 
     def _focus(self, root: int) -> None:
@@ -204,7 +202,7 @@ class SharedLearner:
     def _pick_move(self, contest: Contest, later: LaterTurns) -> int | None:
         """The first-turn move to expand, if more than the tolerance is at stake on any."""
         tree, table, values = self._shared.tree, self._shared.table, contest.leader.values
-        doubts = min(contest.scale, 1.0) * later.doubts(self._actions)
+        doubts = later.doubts(self._actions)
         stake, move = max(
             contested_move(tree, table, self._policies.order, arm.values.policy, values, doubts)
             for arm in (contest.leader, contest.challenger)

@@ -1,20 +1,16 @@
 """The parameters of the learners."""
 
 from bot.learners.episodic.learner import DEFAULT_CONSTANT
-from tree_builder.tuning import Group, number, switch
+from tree_builder.tuning import Group, number
 
 
 class LearnerTuning(Group):
     long_budget: int = number(4000, 1000, 16_000, "The rollouts above which a budget counts as long.", log=True)
-    # Narrow bounds spend a small budget best, but rule out too much to stop on, so the learner widens them in steps.
-    narrowest_bounds: float = number(0.25, 0.1, 1, "The share of the widths that is settled first.", log=True)
     # The widths are tuned on short budgets, and understate how far the deepest searches still move a value.
     widest_bounds: float = number(8.0, 1, 16, "The multiple of the widths at which a long budget stops.", log=True)
-    decided_width: float = number(0.3, 0.05, 1, "The share of its width that a value of 0 or 1 keeps.")
+    decided_width: float = number(0.15, 0.05, 1, "The share of its width that a value of 0 or 1 keeps.")
 
-    shared_reply_loss: bool = switch("An unsolved board borrows each move's mean loss of the reply.")
-    reply_loss_shrinkage: float = number(0.3, 0.05, 3, "Pulls that mean to 0, in boards.", log=True)
-    reply_loss_spread: float = number(0.08, 0.02, 0.3, "How wrong that mean may be at first.", log=True)
+    reply_loss_spread: float = number(0.08, 0.02, 0.3, "How large a reply's loss may be before it is solved.", log=True)
 
     rollouts_before_expanding: int = number(200, 0, 1000, "Until then, no leader is worth expanding.")
 

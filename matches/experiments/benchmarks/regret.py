@@ -15,7 +15,7 @@ from tree_builder.deadline import NEVER
 from tree_builder.mdp.policies import Policies
 from tree_builder.turns.builder import Preferences, TurnTree
 from tree_builder.turns.rollouts import Rollouts
-from tree_builder.turns.sampling import Caution, sample_boards
+from tree_builder.turns.sampling import sample_boards
 
 DEEP_DEPTH = 4
 FEWEST_BOARDS, MOST_BOARDS = 200, 1000
@@ -34,10 +34,10 @@ class ExactTurn:
     """A one-turn tree without known rewards, and the deep value of every cell: a plain search of DEEP_DEPTH."""
 
     def __init__(self, parts: Parts, settings: Settings) -> None:
-        random, caution = np.random.default_rng(0), Caution(settings.flattening, settings.danger_share)
-        self.sample = sample_boards(parts.belief.candidates, MOST_BOARDS, caution, random)
+        random = np.random.default_rng(0)
+        self.boards, self.weights = sample_boards(parts.belief.candidates, MOST_BOARDS, settings.flattening, random)
         self.turn = TurnTree(parts.evaluator, Preferences(per_bit=0, move_noise=0), random)
-        self.root = self.turn.add_sense_state(self.sample.boards, self.sample.weights)
+        self.root = self.turn.add_sense_state(self.boards, self.weights)
         self._unlearned = self.turn.table.cells[: self.turn.table.used[0]["cells"]].copy()
 
         sources, values = self._unlearned["source"], self._unlearned["value"].copy()

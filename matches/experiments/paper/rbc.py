@@ -58,7 +58,7 @@ def rbc_position(game: int) -> Row:
 
     runs = {name: tuned_losses(name) for name in LEARNERS}
     runs["shared"] = [solved.learner_loss(settings, evaluations) for evaluations in EVALUATIONS]
-    return {"boards": len(solved.sample.boards), "checkpoints": EVALUATIONS, "losses": runs}
+    return {"boards": len(solved.boards), "checkpoints": EVALUATIONS, "losses": runs}
 
 
 def turn_environment(solved: ExactTurn, generator: np.random.Generator) -> Environment:
@@ -67,7 +67,7 @@ def turn_environment(solved: ExactTurn, generator: np.random.Generator) -> Envir
     Nodes run: the draw, a sense node per board, a move node per sense and board, and an ending per cell.
     """
     turn, tree = solved.turn, solved.turn.tree
-    boards, senses = len(solved.sample.boards), int(tree.states["action_count"][solved.root])
+    boards, senses = len(solved.boards), int(tree.states["action_count"][solved.root])
     first_move_node, first_ending = 1 + boards, 1 + boards + senses * boards
     sense_children = np.zeros((boards, senses), np.int64)
     views: list[int] = []
@@ -90,5 +90,5 @@ def turn_environment(solved: ExactTurn, generator: np.random.Generator) -> Envir
     )
     children = np.concatenate([1 + np.arange(boards), generator.permutation(sense_children, 1).ravel(), *move_children])
     probabilities, payoffs = np.zeros(len(children)), np.zeros((2, len(nodes)))
-    probabilities[:boards], payoffs[0, first_ending:] = solved.sample.weights, np.clip(solved.deep_values, 0, 1)
+    probabilities[:boards], payoffs[0, first_ending:] = solved.weights, np.clip(solved.deep_values, 0, 1)
     return seat_environment(Graph(nodes, children.astype(np.int32), probabilities, payoffs), 0, probabilities)

@@ -90,7 +90,7 @@ def test_a_book_is_learned_extended_checked_and_played(tmp_path):
 
     # A release may make a default of what the user had set.
     stored = json.loads(saved)
-    stored["recipe"]["settings"] += f"danger_share = {Settings().danger_share}\n"
+    stored["recipe"]["settings"] += f"model_trust = {Settings().model_trust}\n"
     out.write_text(json.dumps(stored))
     assert "has had 26 episodes" in run(*command, "--rollouts", 26, "--checks", 0).stdout
 
