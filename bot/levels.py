@@ -15,15 +15,15 @@ class Level(NamedTuple):
 
 FULL_STRENGTH = 10
 LEVELS = {
-    1: Level(5, 2, 0.5),
-    2: Level(5, 3, 0.3),
-    3: Level(5, 5, 0.2),
-    4: Level(5, 9, 0.15),
-    5: Level(5, 18, 0.1),
+    1: Level(5, 2, 0.9),
+    2: Level(5, 2, 0.4),
+    3: Level(5, 4, 0.23),
+    4: Level(5, 9, 0.16),
+    5: Level(5, 16, 0.11),
     6: Level(10, 40, 0.07),
-    7: Level(15, 120, 0.04),
-    8: Level(30, 600, 0.0),
-    9: Level(100, 3000, 0.0),
+    7: Level(15, 150, 0.03),
+    8: Level(40, 800, 0.0),
+    9: Level(150, 5000, 0.0),
 }
 # A work budget does not count the belief's work, so a lower level asks the opponent model about no more boards.
 MOST_MODELLED = 32

@@ -1,6 +1,9 @@
 """The folder `rivals_dir`: a file for each opponent's name, which any number of processes may read and update.
 
 A file is an `.npz` archive with `version`, `games` (a fingerprint of each) and the arrays of a Rival.
+
+It is named rival-NAME-DIGEST.npz. An update holds a lock, and replaces the file in one step. A damaged file costs a
+warning, and is renamed at the next update. `tune`, `book`, `analyse` and `review` leave the folder alone.
 """
 
 import contextlib

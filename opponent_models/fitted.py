@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opponent_models.insight_traits import Insight, describe_by_insight
-from opponent_models.traits import (
+from opponent_models.deep_features import DeepFacts, describe_deeply
+from opponent_models.features import (
+    DEEP_FAMILIES,
+    DEEP_STARTS,
+    FEATURES,
     GENERAL_FAMILIES,
-    GENERAL_TRAITS,
-    INSIGHT_FAMILIES,
-    INSIGHT_STARTS,
+    GENERAL_FEATURES,
+    LAST_MOVE_FAMILIES,
     OPENING_FAMILIES,
-    SILENT_TRAITS,
-    TRAIL_FAMILIES,
-    TRAITS,
+    SILENT_FEATURES,
     describe_moves,
 )
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
@@ -27,42 +27,42 @@ UNIT_SIGNS = np.resize(np.array([0.7, -0.7], np.float32), UNITS)
 
 
 class Model(NamedTuple):
-    """float32. A move's log-odds are its traits' weights, plus the units that their `hidden` rows sum to above 0."""
+    """float32. A move's log-odds are its features' weights, plus the units that their `hidden` rows sum to above 0."""
 
-    weights: np.ndarray  # (TRAITS,)
-    hidden: np.ndarray  # (GENERAL_TRAITS, UNITS)
+    weights: np.ndarray  # (FEATURES,)
+    hidden: np.ndarray  # (GENERAL_FEATURES, UNITS)
 
 
 def blank_model() -> Model:
     """One that moves at random."""
-    return Model(np.zeros(TRAITS, np.float32), np.zeros((GENERAL_TRAITS, UNITS), np.float32))
+    return Model(np.zeros(FEATURES, np.float32), np.zeros((GENERAL_FEATURES, UNITS), np.float32))
 
 
 @inline
-def log_odds(model: Model, traits: np.ndarray, move: int, units: np.ndarray) -> float:
+def log_odds(model: Model, features: np.ndarray, move: int, units: np.ndarray) -> float:
     """Leaves the move's units in `units`."""
     total = np.float32(0)
     for unit in range(UNITS):
         units[unit] = 0
     for family in range(GENERAL_FAMILIES):
-        trait = np.uint64(traits[move, family])
+        feature = np.uint64(features[move, family])
         for unit in range(UNITS):
-            units[unit] += model.hidden[trait, unit]
+            units[unit] += model.hidden[feature, unit]
     for unit in range(UNITS):
         total += UNIT_SIGNS[unit] * max(units[unit], np.float32(0))
-    for family in range(traits.shape[1]):
-        total += model.weights[np.uint64(traits[move, family])]
+    for family in range(features.shape[1]):
+        total += model.weights[np.uint64(features[move, family])]
     return float(total)
 
 
 @kernel
-def move_probabilities(model: Model, traits: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def move_probabilities(model: Model, features: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """On each board, a softmax of the moves' log-odds."""
-    chances, units = np.zeros(len(traits)), np.empty(UNITS, np.float32)
+    chances, units = np.zeros(len(features)), np.empty(UNITS, np.float32)
     for index in range(len(offsets) - 1):
         moves, highest, total = range(offsets[index], offsets[index + 1]), -np.inf, 0.0
         for move in moves:
-            chances[move] = log_odds(model, traits, move, units)
+            chances[move] = log_odds(model, features, move, units)
             highest = max(highest, chances[move])
         for move in moves:
             chances[move] = np.exp(chances[move] - highest)
@@ -77,26 +77,26 @@ class Fitted:
 
     def __init__(self, evaluator: Evaluator, model: Model, tuning: ModelTuning = MODEL_TUNING) -> None:
         self._evaluator, self._model, self._tuning = evaluator, model, tuning
-        self._known: tuple[np.uint64, Insight] | None = None  # with the board's key
+        self._known: tuple[np.uint64, DeepFacts] | None = None  # with the board's key
 
-    def knowing(self, board: np.ndarray, insight: Insight) -> "Fitted":
+    def knowing(self, board: np.ndarray, facts: DeepFacts) -> "Fitted":
         informed = Fitted(self._evaluator, self._model, self._tuning)
-        informed._known = board_keys(board)[0], insight
+        informed._known = board_keys(board)[0], facts
         return informed
 
     def describe(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         scores = self._evaluator.quick_scores(boards, choices)
-        traits = describe_moves(boards, choices, scores)
+        features = describe_moves(boards, choices, scores)
         if not self._tuning.last_move_features:
-            traits[:, TRAIL_FAMILIES] = SILENT_TRAITS[TRAIL_FAMILIES]
+            features[:, LAST_MOVE_FAMILIES] = SILENT_FEATURES[LAST_MOVE_FAMILIES]
         if not self._tuning.opening_features:
-            traits[:, OPENING_FAMILIES] = SILENT_TRAITS[OPENING_FAMILIES]
+            features[:, OPENING_FAMILIES] = SILENT_FEATURES[OPENING_FAMILIES]
         if self._known:
-            key, insight = self._known
+            key, facts = self._known
             for index in np.flatnonzero(board_keys(boards) == key).tolist():
                 moves = slice(*choices.offsets[index : index + 2])
-                traits[moves, INSIGHT_FAMILIES] = INSIGHT_STARTS + describe_by_insight(scores[moves], insight)
-        return traits
+                features[moves, DEEP_FAMILIES] = DEEP_STARTS + describe_deeply(scores[moves], facts)
+        return features
 
     def probabilities(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         return move_probabilities(self._model, self.describe(boards, choices), choices.offsets)

@@ -1,8 +1,15 @@
 """A fitted opponent on disk: an `.npz` file with `version`, the arrays of a Model and those of its Types.
 
-Versions 3 and 4 had three ways of sensing, each with a trust and no style. Version 2 had none of those and no insight
-traits, and version 1 no hidden units or opening traits either. Missing weights are read as zeros, which add nothing
+Versions 3 and 4 had three ways of sensing, each with a trust and no style. Version 2 had none of those and no deep
+features, and version 1 no hidden units or opening features either. Missing weights are read as zeros, which add nothing
 to any move.
+
+The three ways of sensing become three more types, which have 55% of the prior share and move by the prior policy.
+
+The shipped `ladder.npz` is a fit from scratch, with 15% of the games held out, on: every named bot but `trout` in 566
+games of the JHU/APL ladder; both sides of 260 games of self-play; and both sides of 48 games against oracle, raider,
+skulker and attacker. `barreleye fit GAMES --from-scratch --hold-out 0.15` makes such a file. The ladder games, which
+also gave the default `temperature`, were collected by https://github.com/ewanlimr25/ReconChess_Python (MIT licence).
 """
 
 import functools
@@ -11,20 +18,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opponent_models.features import FEATURES, FIRST_DEEP_FEATURE, GENERAL_FEATURES
 from opponent_models.fitted import Model, blank_model
 from opponent_models.player_types import MOST_TYPES, Types, blank_types
 from opponent_models.single import ModelError
 from opponent_models.style import LEVELS
-from opponent_models.traits import FIRST_INSIGHT_TRAIT, GENERAL_TRAITS, TRAITS
 from tree_builder.files import read_arrays, replacing
 
 MODEL_VERSION = 5
 SHIPPED_MODEL = Path(__file__).with_name("ladder.npz")
-_PLAIN = np.arange(FIRST_INSIGHT_TRAIT)
+_PLAIN = np.arange(FIRST_DEEP_FEATURE)
 # The rows of today's arrays that older files hold.
 _OLD_ROWS: dict[int, dict[str, np.ndarray | slice]] = {
     1: {"weights": _PLAIN},
-    2: {"weights": np.concatenate([_PLAIN, np.arange(GENERAL_TRAITS, TRAITS)]), "hidden": _PLAIN},
+    2: {"weights": np.concatenate([_PLAIN, np.arange(GENERAL_FEATURES, FEATURES)]), "hidden": _PLAIN},
 }
 _OLD_TYPES, _OLD_SHARE = 3, 0.55
 _OLD_TRUST = {3: (_OLD_TYPES, 1 + LEVELS), 4: (2, _OLD_TYPES, 1 + LEVELS)}  # its shape

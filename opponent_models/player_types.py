@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opponent_models.planning.sense_traits import SENSE_TRAITS
+from opponent_models.planning.sense_features import SENSE_FEATURES
 from opponent_models.style import LEVELS, PRIOR, STYLE_FEATURES
 
 FITTED_TYPES, MOST_TYPES = 6, 9
@@ -16,15 +16,15 @@ class Types(NamedTuple):
     """float32, with a row for each type."""
 
     priors: np.ndarray  # (types,): the chance of each before a game, summing to 1
-    senses: np.ndarray  # (types, SENSE_TRAITS): a sense's log-odds are its traits times these
+    senses: np.ndarray  # (types, SENSE_FEATURES): a sense's log-odds are its features times these
     styles: np.ndarray  # (types, STYLE_FEATURES): the same for a move
     trust: np.ndarray  # (types, LEVELS): its reply loses this multiple of what each level's planned reply loses
     check_trust: np.ndarray  # (types,): after a check, times this too, since most players look for checks first
     slips: np.ndarray  # (types,): the fraction of a win that its reply loses beside that, whatever it answers
 
-    def looks(self, traits: np.ndarray) -> np.ndarray:
-        """(..., senses, traits) to (..., types, senses): the chance of each sense."""
-        log_odds = np.swapaxes(traits @ self.senses.T, -1, -2)
+    def looks(self, features: np.ndarray) -> np.ndarray:
+        """(..., senses, features) to (..., types, senses): the chance of each sense."""
+        log_odds = np.swapaxes(features @ self.senses.T, -1, -2)
         odds = np.exp(log_odds - log_odds.max(axis=-1, keepdims=True))
         return odds / odds.sum(axis=-1, keepdims=True)
 
@@ -48,4 +48,4 @@ def blank_types(count: int = FITTED_TYPES) -> Types:
     styles[:, PRIOR] = 1
     priors, trust = np.full(count, 1 / count, np.float32), np.full((count, LEVELS), 1 / LEVELS, np.float32)
     check_trust, slips = np.full(count, 1 / 2, np.float32), np.full(count, 2 * SLIPS_OF_AN_EQUAL, np.float32)
-    return Types(priors, np.zeros((count, SENSE_TRAITS), np.float32), styles, trust, check_trust, slips)
+    return Types(priors, np.zeros((count, SENSE_FEATURES), np.float32), styles, trust, check_trust, slips)

@@ -12,6 +12,15 @@ from matches.support.outputs import Kind, claimed, force_option
 from matches.support.progress import progress
 from matches.support.text import printable
 
+EPILOG = """
+What a reply gave away is the quiescence value of the best move on the true board, less that of the move taken. That is
+compared with the prediction, in bins of the prediction and apart for replies to a check. A model of moves alone, such
+as attacker, predicts the mean loss of its replies.
+
+--json has the counts of files left out and, by name under `players`, `model`, `moves`, `bins`, `correlation` and
+`correlation_by_habit`, which is that of the prior policy alone.
+"""
+
 
 def _report(players: dict[str, dict[str, Any]], unreadable: int) -> str:
     lines = []
@@ -25,7 +34,7 @@ def _report(players: dict[str, dict[str, Any]], unreadable: int) -> str:
     return "\n".join([*lines, f"{unreadable} files unreadable"])
 
 
-@click.command()
+@click.command(epilog=EPILOG)
 @click.argument("games", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
     "--player", "players", multiple=True, required=True, metavar="NAME", help="Whose replies. May be repeated."

@@ -10,6 +10,43 @@ from matches.commands._options import Number, executor_options, plain_errors
 from matches.support.outputs import Kind, claimed, force_option
 from matches.support.text import printable
 
+EPILOG = """
+It reads up to 200 plies of each game. The watched games wait in a hidden folder beside --out, so the same command
+resumes after a stop, as long as the bot's code is unchanged. --workers and --scheduler spread the watching, which is
+most of the work. A game's moves decide its side of the --hold-out split, not its file name.
+
+With --player, the file also gets a stand-in, which is fitted on about 400 turns of the held-out games, or of the others
+if none is held out. A file without one still plays, by the fitted policy alone. Games that name none of the players are
+not checked for bad moves.
+
+--rivals takes each player's games in the order of their files, and passes over those that the folder has had. It prints
+the new games by name, which --json gives as `learned`.
+
+\b
+The verdicts, by the 95% interval of the bits saved:
+  better    It lies above zero, and the moves alone are predicted no
+            worse. Only then is the fit advised.
+  mixed     It lies above zero, but only for the senses' sake.
+  worse     It lies below zero.
+  unproven  It holds zero, or there is none.
+
+\b
+Keys of --json, beside the counts of files left out:
+  games, moves         What was fitted.
+  held_out, held_out_moves
+                       The files held out, and their moves.
+  held_out_bits        fitted, fitted_light (as on a board on which nothing
+                       was solved), shipped and uniform.
+  held_out_sense_bits  fitted, shipped and table: counts of squares by
+                       colour and turn, smoothed to suit those games best.
+  held_out_reply_loss  real, fitted and shipped: the mean loss of a reply,
+                       and what each fit expects.
+  comparison           verdict; bits_saved, by which the fit beats the
+                       shipped one on a turn's sense and move together; and
+                       their interval, by Student's t over the games with
+                       different moves. Below two games both are null.
+"""
+
 
 def _report(figures: dict[str, Any], out: Path, players: tuple[str, ...]) -> str:
     from matches.training.opponent.comparison import advice_text, verdict_text
@@ -56,7 +93,7 @@ def _seed(games: tuple[Path, ...], players: tuple[str, ...], folder: Path, as_js
         raise SystemExit(1)
 
 
-@click.command()
+@click.command(epilog=EPILOG)
 @click.argument("games", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
     "--out", type=click.Path(dir_okay=False, path_type=Path), default="opponent.npz", help="The model's file."

@@ -15,6 +15,21 @@ from matches.support.text import printable
 if TYPE_CHECKING:
     from matches.games.replay.following import Tracking
 
+EPILOG = """
+It follows both sides unless --player is given, and so judges a model or a size cap without playing. There is no time
+cap, so lower max_boards for games with a random mover. A model that raises an error stops it, whatever `fallback` says.
+
+\b
+Keys of --json, beside the counts of files left out:
+  games       Those that were followed.
+  sides       Two for each game, or those of the named players.
+  models      The sides, by the model that the settings give for their
+              opponent.
+  truth_lost  Sides whose belief lacked the true board after some sense.
+  bits        The mean of -log2 of the true board's weight after sensing,
+              over the turns on which it was held. Lower is better.
+"""
+
 
 def _report(games: int, unreadable: int, tracking: "Tracking", models: Counter[str]) -> str:
     lines = [
@@ -33,7 +48,7 @@ def _report(games: int, unreadable: int, tracking: "Tracking", models: Counter[s
     return "\n".join(lines)
 
 
-@click.command()
+@click.command(epilog=EPILOG)
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
     "--player", "players", multiple=True, metavar="NAME", help="Follow only this player's side. May be repeated."

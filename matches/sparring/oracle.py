@@ -1,4 +1,9 @@
-"""The method of JHU/APL's Oracle: sense for checks, and play what Stockfish plays on most of the boards."""
+"""The method of JHU/APL's Oracle: sense for checks, and play what Stockfish plays on most of the boards.
+
+Unlike the original, it lets a board vote against a move that loses the king there. If Stockfish crashes, is silent for
+two seconds or answers nonsense, it warns and finishes the turn without it. It restarts the engine up to 20 times a
+game, while it has 12.5 seconds on the clock.
+"""
 
 import contextlib
 import logging

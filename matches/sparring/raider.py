@@ -1,4 +1,8 @@
-"""Plays soundly, then suddenly throws a piece at the king by moves that capture nothing and so go unannounced."""
+"""Plays soundly, then suddenly throws a piece at the king by moves that capture nothing and so go unannounced.
+
+A raid starts about every tenth turn and has up to three moves. It aims at a check from outside the king's sense window,
+even if that loses the piece.
+"""
 
 import chess
 import numpy as np

@@ -2,6 +2,8 @@
 
 It follows the game with Barreleye's belief and planner, and draws each choice by the fitted policy, tilted towards what
 the search prefers as far as the player's own choices were.
+
+It never sees the true board. Its work is counted, so a seeded game repeats.
 """
 
 import os

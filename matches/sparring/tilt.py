@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from opponent_models.model_file import MODEL_VERSION
-from opponent_models.planning.sense_traits import MERIT_TRAITS
+from opponent_models.planning.sense_features import MERIT_FEATURES
 from opponent_models.single import ModelError
 from tree_builder.files import read_arrays
 
@@ -19,7 +19,7 @@ class Tilt(NamedTuple):
 
 
 # Follows the fitted policies and ignores the search, but seldom misses what it knows of a king.
-UNFITTED = Tilt(np.array([1] + [0] * 2 * MERIT_TRAITS, np.float32), np.array([1, 2, 1.5, 0, 0, 0, 0], np.float32))
+UNFITTED = Tilt(np.array([1] + [0] * 2 * MERIT_FEATURES, np.float32), np.array([1, 2, 1.5, 0, 0, 0, 0], np.float32))
 
 
 def load_tilt(path: Path) -> Tilt:

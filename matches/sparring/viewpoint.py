@@ -14,7 +14,7 @@ from matches.sparring.imitation import imitation_features
 from opponent_models.fitted import Fitted
 from opponent_models.model_file import Fit
 from opponent_models.planning.answer_table import AnswerTable, Plan
-from opponent_models.planning.solved_turn import sense_traits
+from opponent_models.planning.solved_turn import sense_features
 from opponent_models.single import LEAST_PROBABILITY
 from opponent_models.style import LEVELS
 from tree_builder.belief.candidates import Candidates
@@ -76,8 +76,8 @@ class Viewpoint:
         size = BOARDS_FOR_SENSE if seconds_left > SECONDS_OF_HASTE else BOARDS_IN_HASTE
         (table, plan, weights), (_, uniform, _) = (self._plan(belief, size, power) for power in (1.0, 0.0))
         # Its own belief stands for every level of the opponent model.
-        chances = self._types.priors @ self._types.looks(sense_traits(table, [plan] * LEVELS, weights))
-        return np.column_stack([np.log(np.maximum(chances, LEAST_PROBABILITY)), plan.traits, uniform.traits])
+        chances = self._types.priors @ self._types.looks(sense_features(table, [plan] * LEVELS, weights))
+        return np.column_stack([np.log(np.maximum(chances, LEAST_PROBABILITY)), plan.features, uniform.features])
 
     def _plan(self, belief: Candidates, size: int, power: float) -> tuple[AnswerTable, Plan, np.ndarray]:
         """On quiescence values, for a sample of the boards with their weights raised to that power."""

@@ -9,7 +9,7 @@ from opponent_models.fitted import Model, move_probabilities
 from opponent_models.fitting.watching import Turn, Watched
 from opponent_models.model_file import Fit
 from opponent_models.move_policy import next_shares
-from opponent_models.planning.sense_traits import SENSE_TRAITS
+from opponent_models.planning.sense_features import SENSE_FEATURES
 from opponent_models.player_types import Types
 from opponent_models.style import STYLE_FEATURES, describe_style, softmax_by_board
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
@@ -61,7 +61,7 @@ def senses_of(players: Sequence[Watched]) -> Decisions:
         for turn in turns
         if turn.sensing and turn.sensing.made is not None
     ]
-    return join_decisions(decisions, SENSE_TRAITS)
+    return join_decisions(decisions, SENSE_FEATURES)
 
 
 def type_shares(types: Types, moves: Decisions, senses: Decisions, players: int) -> np.ndarray:

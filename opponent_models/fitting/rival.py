@@ -3,6 +3,8 @@
 A new game is first a test: it is predicted under several shares of the shift, from none to all. Only then is it learned
 from. The bot plays with the share that predicted best, so it relies on the shift only as far as unseen games bear it
 out, and less again when the rival changes.
+
+The shift is of the prior policy's weights, the senses, the types' shares and their trust. Old tests fade by 15% a game.
 """
 
 from typing import NamedTuple
@@ -10,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, sparse
 
+from opponent_models.features import FEATURES, GENERAL_FEATURES
 from opponent_models.fitting.evidence import (
     Decisions,
     move_bits,
@@ -21,10 +24,9 @@ from opponent_models.fitting.evidence import (
 )
 from opponent_models.fitting.watching import Watched
 from opponent_models.model_file import Fit
-from opponent_models.planning.sense_traits import SENSE_TRAITS
+from opponent_models.planning.sense_features import SENSE_FEATURES
 from opponent_models.player_types import MOST_TYPES
 from opponent_models.style import PRIOR, softmax_by_board
-from opponent_models.traits import GENERAL_TRAITS, TRAITS
 
 SHARES = np.linspace(0, 1, 5)
 # The prior of each share. A game's decisions are correlated, so a bit saved counts as less than one of evidence.
@@ -32,7 +34,11 @@ SHARE_PRIORS, EVIDENCE_PER_BIT = np.array([0.9, 0.025, 0.025, 0.025, 0.025]), 0.
 # The factors by which each new game discounts the earlier tests, and the precision of the shift.
 TEST_MEMORY, SHIFT_MEMORY = 0.85, 0.97
 # A weight is held as by a normal prior of this precision, and the trust as by a few replies to real threats.
-MOVE_STIFFNESS, SENSE_STIFFNESS, TRUST_STIFFNESS = np.where(np.arange(TRAITS) < GENERAL_TRAITS, 100.0, 2.0), 10.0, 0.3
+MOVE_STIFFNESS, SENSE_STIFFNESS, TRUST_STIFFNESS = (
+    np.where(np.arange(FEATURES) < GENERAL_FEATURES, 100.0, 2.0),
+    10.0,
+    0.3,
+)
 MOST_OWN_PRIOR = 0.9  # the rest of the types' prior shares stays with the fit's
 STEPS = 30
 
@@ -40,8 +46,10 @@ STEPS = 30
 class Rival(NamedTuple):
     """All that is remembered of one rival, as float32. In every sum over games, the older ones are discounted."""
 
-    moves: np.ndarray  # (2, TRAITS): the shift of the prior policy's weights, and the precision that games gave to each
-    senses: np.ndarray  # (2, SENSE_TRAITS): the same, for the senses of all types
+    moves: (
+        np.ndarray
+    )  # (2, FEATURES): the shift of the prior policy's weights, and the precision that games gave to each
+    senses: np.ndarray  # (2, SENSE_FEATURES): the same, for the senses of all types
     types: np.ndarray  # (MOST_TYPES,): the games in which it played like each type
     losses: np.ndarray  # (2,): Σ predicted × real loss of its replies, and Σ predicted², for a regression
     saved: np.ndarray  # (2, SHARES): the bits that each share of the shift saved, on moves and on senses
@@ -68,7 +76,7 @@ class Rival(NamedTuple):
 
 def stranger() -> Rival:
     """A rival of whom nothing is known."""
-    shapes = (2, TRAITS), (2, SENSE_TRAITS), MOST_TYPES, 2, (2, len(SHARES)), 2
+    shapes = (2, FEATURES), (2, SENSE_FEATURES), MOST_TYPES, 2, (2, len(SHARES)), 2
     return Rival(*(np.zeros(shape, np.float32) for shape in shapes))
 
 
@@ -114,7 +122,7 @@ def after_game(rival: Rival, fit: Fit, turns: Watched) -> Rival:
 
     active = np.concatenate([turn.features for turn in turns])
     one_hot = np.full(active.size, style[0, PRIOR]), active.ravel(), active.shape[1] * np.arange(len(active) + 1)
-    move_features = sparse.csr_array(one_hot, shape=(len(active), TRAITS))
+    move_features = sparse.csr_array(one_hot, shape=(len(active), FEATURES))
     losses = np.zeros(2)
     for turn in turns:
         if turn.is_reply:

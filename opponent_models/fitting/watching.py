@@ -14,7 +14,7 @@ from opponent_models.attacker import TAKES_KING
 from opponent_models.catalogue import move_policy, turn_solver
 from opponent_models.model_file import Fit
 from opponent_models.planning.opponent_belief import OpponentBelief
-from opponent_models.planning.reply import with_hints, with_insight
+from opponent_models.planning.reply import with_deep_features, with_hints
 from opponent_models.planning.solved_turn import SolvedTurn
 from opponent_models.style import Moves
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
@@ -40,7 +40,7 @@ class Played(NamedTuple):
 class Sensing(NamedTuple):
     """One sense of a watched player, described by the solved turn of the move before it."""
 
-    features: np.ndarray  # float32, (SENSES, SENSE_TRAITS)
+    features: np.ndarray  # float32, (SENSES, SENSE_FEATURES)
     losses: np.ndarray  # (LEVELS, SENSES): the share of its best value that the reply loses after each sense
     made: int | None  # a place among INNER_SQUARES; None if it did not sense
 
@@ -106,9 +106,9 @@ def watch(
         if mover in colors:
             policy, sensing = with_hints(blank, board, beliefs[not mover], tuning.believed_boards, solved), None
             if last and (answer := last[0].answers.get(last[0].row_of(last[1]))):
-                sensing = Sensing(answer.sense_traits.astype(np.float32), answer.losses.copy(), inner_place(sense))
+                sensing = Sensing(answer.sense_features.astype(np.float32), answer.losses.copy(), inner_place(sense))
                 if depth := tuning.deep_feature_depth:
-                    policy = with_insight(policy, board, *last, depth, NEVER)
+                    policy = with_deep_features(policy, board, *last, depth, NEVER)
             described = policy.prior.describe(board, choices := list_choices(board)), policy.describe(board, choices)
             checks = bool(checked(board)[0]), TAKES_KING in described[1].kinds
             found[mover].append(Turn(number, *described, solved.row_of(move), sensing, *checks))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opponent_models.planning.sense_traits import BITS, DOUBT, LEFT, MERITS, VALUE, describe_by_merit
+from opponent_models.planning.sense_features import BITS, DOUBT, LEFT, MERITS, VALUE, describe_by_merit
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.values import to_values
@@ -24,7 +24,7 @@ class OutOfTimeError(Exception):
 class Plan(NamedTuple):
     """To request, after each sense, by a softmax of the mean values on the boards that the sense leaves."""
 
-    traits: np.ndarray  # (SENSES, MERIT_TRAITS)
+    features: np.ndarray  # (SENSES, MERIT_FEATURES)
     chances: np.ndarray  # (SENSES, sure boards, requests)
     losses: np.ndarray  # (SENSES, sure boards): the share of that board's best value that the plan gives away
 

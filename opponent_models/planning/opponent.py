@@ -10,7 +10,7 @@ import numpy as np
 from opponent_models.move_policy import MovePolicy
 from opponent_models.planning.answer_table import OutOfTimeError
 from opponent_models.planning.opponent_belief import OpponentBelief
-from opponent_models.planning.reply import with_hints, with_insight
+from opponent_models.planning.reply import with_deep_features, with_hints
 from opponent_models.planning.solver import Solver
 from tree_builder.belief.candidates import Candidates, most_likely, select
 from tree_builder.belief.observations import played
@@ -55,7 +55,7 @@ class PlanningOpponent(NamedTuple):
         theirs = turns.solve(after, before.weights, turns.types.priors, deadline) if self.defence else None
         yield (policy := with_hints(self.moves, after[:1], belief, tuning.believed_boards, theirs)), belief
         if depth := tuning.deep_feature_depth:
-            yield with_insight(policy, after[:1], ours, taken, depth, deadline), belief
+            yield with_deep_features(policy, after[:1], ours, taken, depth, deadline), belief
 
     def _replies(self, ours: Candidates, deadline: Deadline) -> MovePolicy | None:
         turns = self.solver.turns

@@ -4,8 +4,8 @@ import dataclasses
 
 import numpy as np
 
+from opponent_models.deep_features import DeepFacts
 from opponent_models.fitted import Fitted
-from opponent_models.insight_traits import Insight
 from opponent_models.move_policy import MovePolicy
 from opponent_models.planning.answer_table import OutOfTimeError
 from opponent_models.planning.opponent_belief import OpponentBelief
@@ -49,7 +49,7 @@ def with_hints(
     return dataclasses.replace(policy, hints=hints)
 
 
-def with_insight(
+def with_deep_features(
     policy: MovePolicy, board: np.ndarray, ours: SolvedTurn, move: Move, depth: int, deadline: Deadline
 ) -> MovePolicy:
     """Gives the prior policy its deep features on the board that our move made. May raise OutOfTimeError."""
@@ -59,4 +59,4 @@ def with_insight(
         raise OutOfTimeError
     answer = ours.answers[row]
     planned = answer.chances @ (answer.taken[:, np.newaxis] == replies)
-    return dataclasses.replace(policy, prior=policy.prior.knowing(board, Insight(scores, planned, ours.unseen[row])))
+    return dataclasses.replace(policy, prior=policy.prior.knowing(board, DeepFacts(scores, planned, ours.unseen[row])))

@@ -13,7 +13,7 @@ import numpy as np
 from opponent_models.fitted import Fitted
 from opponent_models.planning.answer_table import AnswerTable, Plan
 from opponent_models.planning.opponent_belief import OpponentBelief, after_their_sense
-from opponent_models.planning.sense_traits import SENSES, describe_by_place, planners_looks
+from opponent_models.planning.sense_features import SENSES, describe_by_place, planners_looks
 from opponent_models.player_types import Types
 from opponent_models.style import shortfalls
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
@@ -34,7 +34,7 @@ class Answer(NamedTuple):
     boards: np.ndarray  # that the answerer holds possible before its sense
     weights: np.ndarray  # of those, for a naive answerer
     truth: int  # the place there of the board that the move made
-    sense_traits: np.ndarray  # (SENSES, SENSE_TRAITS)
+    sense_features: np.ndarray  # (SENSES, SENSE_FEATURES)
     losses: np.ndarray  # (LEVELS, SENSES): the share of its best value that the reply loses after each sense
     taken: np.ndarray  # by request: the move that it comes to
     chances: np.ndarray  # (LEVELS, requests)
@@ -83,9 +83,9 @@ def tilted(
     return prior + tuning.expected_deceptive_share * (deceptive - prior)
 
 
-def sense_traits(table: AnswerTable, plans: list[Plan], weights: np.ndarray) -> np.ndarray:
-    """(SENSES, SENSE_TRAITS), from each level's plan and the naive weights."""
-    return np.hstack([*(plan.traits for plan in plans), describe_by_place(table.boards, table.weighted(weights))])
+def sense_features(table: AnswerTable, plans: list[Plan], weights: np.ndarray) -> np.ndarray:
+    """(SENSES, SENSE_FEATURES), from each level's plan and the naive weights."""
+    return np.hstack([*(plan.features for plan in plans), describe_by_place(table.boards, table.weighted(weights))])
 
 
 class TurnSolver(NamedTuple):
@@ -145,7 +145,7 @@ class TurnSolver(NamedTuple):
         plans = [notice.table.plan(weights[notice.children], self.tuning.reply_temperature) for notice in notices]
         losses = np.zeros(moves)
         for notice, plan in zip(notices, plans, strict=True):
-            losses[notice.rows] = planners_looks(plan.traits, self.tuning) @ plan.losses
+            losses[notice.rows] = planners_looks(plan.features, self.tuning) @ plan.losses
         return plans, losses
 
     def _answer(
@@ -159,11 +159,11 @@ class TurnSolver(NamedTuple):
     ) -> None:
         """Fills the notice's rows of `solved`, given each level's plan, and the notice's boards with naive weights."""
         rows, table = notice.rows, notice.table
-        traits = sense_traits(table, plans, weights)
-        looks, losses = self.types.looks(traits), np.array([plan.losses for plan in plans])
+        features = sense_features(table, plans, weights)
+        looks, losses = self.types.looks(features), np.array([plan.losses for plan in plans])
         solved.values[rows], solved.looks[rows] = 1 - table.best, shares @ looks
         solved.losses[rows] = np.minimum(self.types.losses((looks @ losses).T, table.checks[: len(rows)]) @ shares, 1)
         chances = np.array([np.einsum("s,sbr->br", shares @ looks, plan.chances) for plan in plans], np.float32)
         for place, (row, truth) in enumerate(zip(rows.tolist(), notice.truths.tolist(), strict=True)):
             own = losses[..., place], table.taken[place], chances[:, place]
-            solved.answers[row] = Answer(boards, weights, truth, traits, *own)
+            solved.answers[row] = Answer(boards, weights, truth, features, *own)

@@ -16,7 +16,7 @@ from opponent_models.catalogue import MIXTURE, fit_named, is_fitted
 from opponent_models.fitting.evidence import sense_bits, senses_of, shares_before
 from opponent_models.fitting.watching import PLIES_PER_GAME, Watched, watch
 from opponent_models.model_file import shipped_fit
-from opponent_models.planning.sense_traits import SENSES
+from opponent_models.planning.sense_features import SENSES
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.rules.convert import pack_line, pack_move
 from tree_builder.rules.move_lists import list_choices

@@ -1,7 +1,7 @@
 """One shard of training data on disk.
 
-It is an `.npz` file with `version`, `depth`, `seed` and `engine`; the fields of BOARD but `trails`, and `counts`, for
-each board; and `moves` and `scores` for each position. Version 2 did not name its engine. Version 1 also held the
+It is an `.npz` file with `version`, `depth`, `seed` and `engine`; the fields of BOARD but `last_moves`, and `counts`,
+for each board; and `moves` and `scores` for each position. Version 2 did not name its engine. Version 1 also held the
 positions themselves, and no moves.
 """
 

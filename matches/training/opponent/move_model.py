@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from opponent_models.features import DEEP_FAMILIES, DEEP_STARTS, FEATURES, GENERAL_FAMILIES, GENERAL_FEATURES, SILENT
 from opponent_models.fitted import UNIT_SIGNS, UNITS, Model, blank_model, log_odds, move_probabilities
-from opponent_models.traits import GENERAL_FAMILIES, GENERAL_TRAITS, INSIGHT_FAMILIES, INSIGHT_STARTS, SILENT, TRAITS
 from tree_builder.kernels import kernel
 
 EPOCHS, FEWEST_BATCHES, MOST_STEPS = 12, 30, 20_000
@@ -34,7 +34,7 @@ class Examples(NamedTuple):
 def without_deep_features(features: np.ndarray) -> np.ndarray:
     """The features that the same moves have on a board on which nothing was solved."""
     features = features.copy()
-    features[:, INSIGHT_FAMILIES] = INSIGHT_STARTS + SILENT
+    features[:, DEEP_FAMILIES] = DEEP_STARTS + SILENT
     return features
 
 
@@ -68,7 +68,7 @@ def _adam_step(weights: np.ndarray, state: tuple[np.ndarray, ...], rate: float, 
 
 def _batches(examples: Examples, count: int, random: np.random.Generator) -> Iterator[Examples]:
     """Random batches. At most half of the boards keep their deep features, so that one model serves all boards."""
-    solved = np.mean(examples.features[examples.taken, INSIGHT_FAMILIES.start] != INSIGHT_STARTS[0] + SILENT)
+    solved = np.mean(examples.features[examples.taken, DEEP_FAMILIES.start] != DEEP_STARTS[0] + SILENT)
     is_unsolved = np.repeat(solved * random.random(len(examples.counts)) > 0.5, examples.counts)
     features = np.where(is_unsolved[:, np.newaxis], without_deep_features(examples.features), examples.features)
     batch_of_board = random.integers(count, size=len(examples.counts))
@@ -83,14 +83,14 @@ def fit_moves(groups: int, read: Callable[[int], Examples], start: Model, advanc
     It holds one group at a time. `advance` is told each further share of the work that is done.
     """
     random, model, read = np.random.default_rng(0), Model(*map(np.copy, start)), functools.lru_cache(1)(read)
-    is_shown = np.zeros(GENERAL_TRAITS, bool)
+    is_shown = np.zeros(GENERAL_FEATURES, bool)
     for group in range(groups):
         is_shown[read(group).features[:, :GENERAL_FAMILIES]] = True
     # Noise breaks the symmetry of equal units.
     model.hidden[is_shown] += random.normal(0, FIRST_NUDGE, (is_shown.sum(), UNITS))
     slopes, means, variances, pulls = (blank_model() for _ in range(4))
     per_epoch = groups * (per_group := math.ceil(FEWEST_BATCHES / groups))
-    pulls.weights[:] = np.where(np.arange(TRAITS) < GENERAL_TRAITS, STIFFNESS, OPENING_STIFFNESS) / per_epoch
+    pulls.weights[:] = np.where(np.arange(FEATURES) < GENERAL_FEATURES, STIFFNESS, OPENING_STIFFNESS) / per_epoch
     pulls.hidden[:] = HIDDEN_STIFFNESS / per_epoch
     epochs = min(EPOCHS, math.ceil(MOST_STEPS / per_epoch))
     order = (group for _ in range(epochs) for group in random.permutation(groups).tolist())

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from opponent_models.fitting.watching import PLIES_PER_GAME, Watched
-from opponent_models.planning.sense_traits import SENSES
+from opponent_models.planning.sense_features import SENSES
 
 SMOOTHINGS = (0.3, 1, 3, 10, 30, 100, 300, 1000)
 

@@ -1,4 +1,12 @@
-"""Fits a whole opponent to the parts of watched games: its prior policy, and then its types."""
+"""Fits a whole opponent to the parts of watched games: its prior policy, and then its types.
+
+Unless it is from scratch, a fit starts from the shipped one and is held near it.
+
+1. It fits the prior policy. A player counts for as much as its moves follow the shipped one, so that random movers do
+   not blur a fit of good ones.
+2. It fits the types to the senses and moves, by likelihood, on a sample of 5,000 turns, or of 50,000 from scratch.
+3. It fits each type's trusts and slips, by least squares against what its replies really lost.
+"""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

@@ -16,14 +16,14 @@ from matches.training.opponent import watched_parts
 from matches.training.opponent.move_model import without_deep_features
 from matches.training.opponent.stand_in_tilt import fit_tilt
 from matches.training.opponent.type_model import fit_losses, fit_types
+from opponent_models.features import FEATURES, describe_moves
 from opponent_models.fitted import move_probabilities
 from opponent_models.fitting.evidence import Decisions
 from opponent_models.fitting.watching import Sensing, Turn, watch, watch_unsolved
 from opponent_models.model_file import blank_fit, load_fit, save_fit, shipped_fit
-from opponent_models.planning.sense_traits import SENSE_TRAITS, SENSES
+from opponent_models.planning.sense_features import SENSE_FEATURES, SENSES
 from opponent_models.player_types import blank_types
 from opponent_models.style import PRIOR, SHORTFALL, STYLE_FEATURES, Moves
-from opponent_models.traits import TRAITS, describe_moves
 from tests.support import SeededRandom, play, quick_settings
 from tree_builder.opponent import mean_chances
 from tree_builder.rules.convert import pack_boards, unpack_move
@@ -211,7 +211,7 @@ def test_calibrate_draws_in_the_format_of_the_name_and_knows_its_own_figure(game
 @pytest.mark.parametrize(("version", "shape"), [(3, (3, 3)), (4, (2, 3, 3))])
 def test_the_ways_of_sensing_of_an_older_model_become_types_beside_the_shipped(tmp_path, version, shape):
     (moves, shipped), random = shipped_fit(), np.random.default_rng(0)
-    trust, senses = random.random(shape, np.float32), random.random((3, SENSE_TRAITS), np.float32)
+    trust, senses = random.random(shape, np.float32), random.random((3, SENSE_FEATURES), np.float32)
     priors = np.array([0.5, 0.3, 0.2], np.float32)
     np.savez(tmp_path / "old.npz", version=version, **moves._asdict(), trust=trust, senses=senses, priors=priors)
     old = load_fit(tmp_path / "old.npz")
@@ -241,7 +241,7 @@ def test_types_are_recovered_from_the_moves_that_they_made():
 
 def test_trust_is_what_each_type_really_lost_of_what_was_planned():
     def turn(planned, lost, to_check=False):
-        sensing = Sensing(np.zeros((SENSES, SENSE_TRAITS), np.float32), np.outer(planned, np.ones(SENSES)), 0)
+        sensing = Sensing(np.zeros((SENSES, SENSE_FEATURES), np.float32), np.outer(planned, np.ones(SENSES)), 0)
         return Turn(1, None, Moves(np.array([1, 1 - lost]), None, None, None), 1, sensing, to_check, False)
 
     naive = [turn((0.4, 0), 0.45), turn((0, 0.4), 0.05), turn((0, 0), 0.05), turn((0.4, 0), 0.45, to_check=True)]
@@ -259,11 +259,11 @@ def test_a_model_of_version_2_keeps_every_weight_and_senses_as_the_shipped_one(t
     np.savez(tmp_path / "old.npz", version=2, weights=weights.astype(np.float32), hidden=hidden.astype(np.float32))
     fit, boards = load_fit(tmp_path / "old.npz"), pack_boards([chess.Board()])
     choices = list_choices(boards)
-    traits = describe_moves(boards, choices, np.arange(len(choices.moves)))
-    general, opening = traits[:, :26], traits[:, -3:] - (TRAITS - len(weights))
+    features = describe_moves(boards, choices, np.arange(len(choices.moves)))
+    general, opening = features[:, :26], features[:, -3:] - (FEATURES - len(weights))
     units = np.maximum(hidden[general].sum(axis=1), 0) @ np.resize([0.7, -0.7], 32)
     odds = np.exp(weights[general].sum(axis=1) + weights[opening].sum(axis=1) + units)
-    assert move_probabilities(fit.moves, traits, choices.offsets) == pytest.approx(odds / odds.sum(), abs=1e-4)
+    assert move_probabilities(fit.moves, features, choices.offsets) == pytest.approx(odds / odds.sum(), abs=1e-4)
     assert fit.types is shipped_fit().types
 
 
@@ -272,9 +272,9 @@ def test_a_model_of_version_1_gives_the_odds_that_it_gave(tmp_path):
     np.savez(tmp_path / "old.npz", version=1, weights=weights)
     boards = pack_boards([chess.Board()])
     choices = list_choices(boards)
-    traits = describe_moves(boards, choices, np.arange(len(choices.moves)))
-    odds = np.exp(weights[traits[:, :26]].sum(axis=1))
-    chances = move_probabilities(load_fit(tmp_path / "old.npz").moves, traits, choices.offsets)
+    features = describe_moves(boards, choices, np.arange(len(choices.moves)))
+    odds = np.exp(weights[features[:, :26]].sum(axis=1))
+    chances = move_probabilities(load_fit(tmp_path / "old.npz").moves, features, choices.offsets)
     assert chances == pytest.approx(odds / odds.sum(), rel=1e-4)
 
 
@@ -292,7 +292,7 @@ def test_a_model_of_version_1_gives_the_odds_that_it_gave(tmp_path):
             },
             "damaged",
         ),
-        ({"version": 2, "weights": np.zeros(TRAITS, np.float32)}, "damaged"),
+        ({"version": 2, "weights": np.zeros(FEATURES, np.float32)}, "damaged"),
         ({"version": 1, "weights": np.zeros(3, np.float32)}, "damaged"),
         ({"version": 1, "weights": np.full(6706, np.nan, np.float32)}, "damaged"),
         ({"version": 1}, "damaged"),

@@ -1,16 +1,25 @@
-"""Describes each move by a few traits, which the fitted model gives a weight each.
+"""Describes each move by a few features, which the fitted model gives a weight each.
 
-A move has one trait from each of FAMILIES, numbered through all families. Squares are seen from the mover's side.
+A move has one feature from each of FAMILIES, numbered through all families. Squares are seen from the mover's side.
 Stored models rest on this numbering: to change it, raise MODEL_VERSION and keep reading the old one.
+
+Some features stand for what the mover knows. It was told of our last move only if that captured, and it misses a check
+more often when we had several to choose from.
 """
 
 import math
 
 import numpy as np
 
-from opponent_models.insight_traits import INSIGHT_SHAPES, SHORTFALLS
-from opponent_models.opening_traits import OPENING_SHAPES, describe_by_opening, pieces_at_home
-from opponent_models.trail_traits import MOVERS, TRAIL_FACTS, TRAIL_SHAPES, describe_by_trails, note_trail_facts
+from opponent_models.deep_features import DEEP_SHAPES, SHORTFALLS
+from opponent_models.last_move_features import (
+    LAST_MOVE_FACTS,
+    LAST_MOVE_SHAPES,
+    MOVERS,
+    describe_by_last_moves,
+    note_last_moves,
+)
+from opponent_models.opening_features import OPENING_SHAPES, describe_by_opening, pieces_at_home
 from tree_builder.evaluation.exchange import wins_at_least
 from tree_builder.evaluation.exposure import checking_squares, open_checks
 from tree_builder.kernels import inline, int64, kernel
@@ -64,21 +73,21 @@ SHAPES = {
     "checks open to them before, after": (4, 4),
     "shortfall, their kind": (len(SHORTFALLS) + 1, KINDS),
     "shortfall, our kind": (len(SHORTFALLS) + 1, KINDS),
-    **TRAIL_SHAPES,
-    **INSIGHT_SHAPES,
+    **LAST_MOVE_SHAPES,
+    **DEEP_SHAPES,
     **OPENING_SHAPES,
 }
 FAMILIES = len(SHAPES)
 GENERAL_FAMILIES = FAMILIES - len(OPENING_SHAPES)
-INSIGHT_FAMILIES = slice(GENERAL_FAMILIES - len(INSIGHT_SHAPES), GENERAL_FAMILIES)
-FIRST_TRAIL_FAMILY = INSIGHT_FAMILIES.start - len(TRAIL_SHAPES)
+DEEP_FAMILIES = slice(GENERAL_FAMILIES - len(DEEP_SHAPES), GENERAL_FAMILIES)
+FIRST_LAST_MOVE_FAMILY = DEEP_FAMILIES.start - len(LAST_MOVE_SHAPES)
 SILENT = -1  # within a family: it says nothing of the move, as most say nothing of the pass
 _STARTS = np.cumsum([1, *(math.prod(shape) + 1 for shape in SHAPES.values())])
-GENERAL_TRAITS, TRAITS = int(_STARTS[GENERAL_FAMILIES]) - 1, int(_STARTS[-1]) - 1
-INSIGHT_STARTS = _STARTS[INSIGHT_FAMILIES]
-SILENT_TRAITS = _STARTS[:-1] + SILENT  # by family
-TRAIL_FAMILIES, OPENING_FAMILIES = slice(FIRST_TRAIL_FAMILY, INSIGHT_FAMILIES.start), slice(GENERAL_FAMILIES, None)
-FIRST_INSIGHT_TRAIT = int(INSIGHT_STARTS[0]) - 1
+GENERAL_FEATURES, FEATURES = int(_STARTS[GENERAL_FAMILIES]) - 1, int(_STARTS[-1]) - 1
+DEEP_STARTS = _STARTS[DEEP_FAMILIES]
+SILENT_FEATURES = _STARTS[:-1] + SILENT  # by family
+LAST_MOVE_FAMILIES, OPENING_FAMILIES = slice(FIRST_LAST_MOVE_FAMILY, DEEP_FAMILIES.start), slice(GENERAL_FAMILIES, None)
+FIRST_DEEP_FEATURE = int(DEEP_STARTS[0]) - 1
 
 
 @inline
@@ -108,7 +117,7 @@ def _peril(board: Board, square: Square, piece: int, enemy: Color) -> int:
 
 
 @kernel
-def _describe_action(board: Board, move: Move, after: Board, open_before: int, traits: np.ndarray) -> None:
+def _describe_action(board: Board, move: Move, after: Board, open_before: int, features: np.ndarray) -> None:
     """Fills the families that do not rest on scores, for a move that is no pass and takes no king."""
     us, them, origin, target = int64(board.turn), int64(after.turn), from_square(move), to_square(move)
     flip, piece, stage, king = 0 if us else 56, piece_at(board, origin), _stage(board), king_square(after, them)
@@ -125,32 +134,32 @@ def _describe_action(board: Board, move: Move, after: Board, open_before: int, t
         attacked = prey + 1 if reach & after.pieces[prey] & after.colors[them] else attacked
     defended = bool(attackers(after, target, occupied(after)) & after.colors[us])
 
-    traits[5] = piece * 64 + (target ^ flip)
-    traits[6] = piece * 64 + (origin ^ flip)
-    traits[7] = SILENT if stage else (origin ^ flip) * 64 + (target ^ flip)
-    traits[8] = (piece * STAGES + stage) * 3 + 1 + np.sign((target ^ flip) // 8 - (origin ^ flip) // 8)
-    traits[9] = (piece * 8 + (2 + promotion(move) if promotion(move) else steps(origin, target))) * 2 + captures
-    traits[10] = (piece * 7 + victim) * 2 + safe
+    features[5] = piece * 64 + (target ^ flip)
+    features[6] = piece * 64 + (origin ^ flip)
+    features[7] = SILENT if stage else (origin ^ flip) * 64 + (target ^ flip)
+    features[8] = (piece * STAGES + stage) * 3 + 1 + np.sign((target ^ flip) // 8 - (origin ^ flip) // 8)
+    features[9] = (piece * 8 + (2 + promotion(move) if promotion(move) else steps(origin, target))) * 2 + captures
+    features[10] = (piece * 7 + victim) * 2 + safe
     perils = _peril(board, origin, piece, them) * 3 + _peril(after, target, piece, them)
-    traits[11] = (piece * 9 + perils) * 2 + defended
-    traits[12] = ((piece * 4 + menace) * 2 + safe) * 2 + captures
-    traits[13] = (piece * 8 + steps(target, king)) * 2 + (steps(target, king) < steps(origin, king))
-    traits[14] = piece * 6 + attacked
-    traits[15] = open_before * 4 + min(open_checks(after, us), 3)
+    features[11] = (piece * 9 + perils) * 2 + defended
+    features[12] = ((piece * 4 + menace) * 2 + safe) * 2 + captures
+    features[13] = (piece * 8 + steps(target, king)) * 2 + (steps(target, king) < steps(origin, king))
+    features[14] = piece * 6 + attacked
+    features[15] = open_before * 4 + min(open_checks(after, us), 3)
 
 
 @kernel
 def describe_moves(boards: np.ndarray, choices: Choices, scores: np.ndarray) -> np.ndarray:
-    """int32, (moves, FAMILIES). `scores` are the moves' quiescence scores. The INSIGHT_FAMILIES are left silent."""
-    traits, scratch = np.full((len(scores), FAMILIES), SILENT, np.int32), np.empty(1, boards.dtype)
-    facts = np.empty(1, TRAIL_FACTS)
+    """int32, (moves, FAMILIES). `scores` are the moves' quiescence scores. The DEEP_FAMILIES are left silent."""
+    features, scratch = np.full((len(scores), FAMILIES), SILENT, np.int32), np.empty(1, boards.dtype)
+    facts = np.empty(1, LAST_MOVE_FACTS)
     for index in range(len(boards)):
         board, start, end = boards[index], choices.offsets[index], choices.offsets[index + 1]
         best, stage, us = scores[start:end].max(), _stage(board), int64(board.turn)
         lead, checked, open_before = _band(LEADS, best), in_check(board, us), min(open_checks(board, us), 3)
-        note_trail_facts(board, scratch[0], facts[0])
+        note_last_moves(board, scratch[0], facts[0])
         for choice in range(start, end):
-            move, score, own = int64(choices.moves[choice]), scores[choice], traits[choice]
+            move, score, own = int64(choices.moves[choice]), scores[choice], features[choice]
             mover = NO_PIECE if move == PASS else piece_at(board, from_square(move))
             captures, place, exposed = capture_square(board, move) != NO_SQUARE, 0, checked
             for other in range(start, end):
@@ -170,8 +179,8 @@ def describe_moves(boards: np.ndarray, choices: Choices, scores: np.ndarray) -> 
             own[4] = (mover * STAGES + stage) * (len(LEADS) + 1) + lead
             own[16] = shortfall * KINDS + last_move_kind(int64(board.last_moves[1 - us]))
             own[17] = shortfall * KINDS + last_move_kind(int64(board.last_moves[us]))
-            describe_by_trails(board, move, exposed, facts[0], own[FIRST_TRAIL_FAMILY:])
+            describe_by_last_moves(board, move, exposed, facts[0], own[FIRST_LAST_MOVE_FAMILY:])
             describe_by_opening(board, move, own[GENERAL_FAMILIES:])
             for family in range(FAMILIES):
                 own[family] += _STARTS[family]
-    return traits
+    return features

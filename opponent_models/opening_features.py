@@ -1,6 +1,6 @@
-"""Traits for the very move in the very position. Bots repeat their openings, so what was played there is played again.
+"""Features for the exact move in the exact position, since bots repeat their openings.
 
-There are too many such pairs to number, so a hash of each picks its trait.
+There are too many such pairs to number, so a hash of each picks its feature.
 """
 
 import numpy as np
@@ -32,10 +32,10 @@ def _bucket(setting: Mask, move: Move) -> int:
 
 
 @inline
-def describe_by_opening(board: Board, move: Move, traits: np.ndarray) -> None:
+def describe_by_opening(board: Board, move: Move, features: np.ndarray) -> None:
     """Fills OPENING_SHAPES while the game is young."""
     if pieces_at_home(board) >= FEWEST_AT_HOME:
         ours, theirs = board.colors[board.turn], board.colors[1 - board.turn]
-        traits[0] = _bucket(ours, move)
-        traits[1] = _bucket(np.uint64(2 * board.last_moves[board.turn] + board.turn), move)
-        traits[2] = _bucket(scramble(ours, _MIX) ^ theirs, move)
+        features[0] = _bucket(ours, move)
+        features[1] = _bucket(np.uint64(2 * board.last_moves[board.turn] + board.turn), move)
+        features[2] = _bucket(scramble(ours, _MIX) ^ theirs, move)

@@ -1,4 +1,4 @@
-"""The traits of a move that are too dear for all but the likeliest boards: a deeper score, and their planner's view."""
+"""The features of a move that cost too much for any but our likeliest board: a deeper score, and their plan's view."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ CHANCES = np.array([1e-5, 1e-4, 1e-3, 0.003, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 
 UNSEEN = np.array([0.1, 0.35, 0.65, 0.9])
 PLACES = 8
 _FINE, _ROUGH, _CHANCE, _UNSEEN = (len(edges) + 1 for edges in (SHORTFALLS, ROUGH_SHORTFALLS, CHANCES, UNSEEN))
-INSIGHT_SHAPES = {
+DEEP_SHAPES = {
     "deep shortfall": (_FINE,),
     "deep shortfall, quick shortfall": (_ROUGH, _ROUGH),
     "place by deep score": (PLACES,),
@@ -22,7 +22,7 @@ INSIGHT_SHAPES = {
 }
 
 
-class Insight(NamedTuple):
+class DeepFacts(NamedTuple):
     """About one board, with an element for each of its choices."""
 
     scores: np.ndarray  # from a search
@@ -30,14 +30,14 @@ class Insight(NamedTuple):
     unseen: float  # the chance that the mover does not know of the other side's last move
 
 
-def describe_by_insight(quick_scores: np.ndarray, insight: Insight) -> np.ndarray:
-    """(moves, INSIGHT_SHAPES), each numbered within its family."""
-    scores = insight.scores
+def describe_deeply(quick_scores: np.ndarray, facts: DeepFacts) -> np.ndarray:
+    """(moves, DEEP_SHAPES), each numbered within its family."""
+    scores = facts.scores
     fine = np.digitize(scores.max() - scores, SHORTFALLS)
     deep, quick = np.digitize([scores.max() - scores, quick_scores.max() - quick_scores], ROUGH_SHORTFALLS)
     place = np.minimum((scores > scores[:, np.newaxis]).sum(axis=1), PLACES - 1)
-    naive, wary = np.digitize(insight.chances, CHANCES)
-    greater, unseen = np.maximum(naive, wary), np.digitize(insight.unseen, UNSEEN)
+    naive, wary = np.digitize(facts.chances, CHANCES)
+    greater, unseen = np.maximum(naive, wary), np.digitize(facts.unseen, UNSEEN)
     return np.column_stack(
         [fine, deep * _ROUGH + quick, place, naive, wary, greater * _ROUGH + deep, unseen * _ROUGH + deep]
     )

@@ -1,4 +1,4 @@
-"""The traits of a move that rest on the last two moves: the other side's, which it may have missed, and its own."""
+"""The features of a move that rest on the last two moves: the other side's, which it may have missed, and its own."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from tree_builder.rules.moves import PASS, Move, from_square, to_square
 
 MOVERS = NO_PIECE + 1  # a mover is a piece type, or NO_PIECE for the pass
 MOST_CHECKS = 5
-TRAIL_SHAPES = {
+LAST_MOVE_SHAPES = {
     "their kind, checking piece, still in check": (KINDS, MOVERS, 2),
     "their kind, checks that were open to them, still in check": (KINDS, MOST_CHECKS + 1, 2),
     "their kind, our kind, a pawn bears on the square they left (the pass only)": (KINDS, KINDS, 2),
@@ -21,9 +21,9 @@ TRAIL_SHAPES = {
     "our kind, same piece again, mover, capture": (KINDS, 2, MOVERS, 2),
     "distance from our last target, lands where we left": (8, 2),
 }
-TRAIL_FACTS = np.dtype(
+LAST_MOVE_FACTS = np.dtype(
     [
-        ("theirs", np.int64),  # the trails
+        ("theirs", np.int64),  # the last moves
         ("ours", np.int64),
         ("their_mover", np.int64),
         ("their_reach", np.uint64),  # what that piece attacks
@@ -33,8 +33,8 @@ TRAIL_FACTS = np.dtype(
 
 
 @kernel
-def note_trail_facts(board: Board, scratch: Board, facts: np.void) -> None:
-    """Fills a TRAIL_FACTS record with what all moves of a board share."""
+def note_last_moves(board: Board, scratch: Board, facts: np.void) -> None:
+    """Fills a LAST_MOVE_FACTS record with what all moves of a board share."""
     us, them = int64(board.turn), 1 - board.turn
     theirs, mover, reach = int64(board.last_moves[them]), int64(NO_PIECE), EMPTY
     if last_move_kind(theirs) >= QUIET and board.colors[them] & bit(to_square(theirs)):
@@ -56,26 +56,26 @@ def note_trail_facts(board: Board, scratch: Board, facts: np.void) -> None:
 
 
 @inline
-def describe_by_trails(board: Board, move: Move, exposed: bool, facts: np.void, traits: np.ndarray) -> None:
-    """Fills those of TRAIL_SHAPES that say something of the move. `exposed` is whether it leaves the king attacked."""
+def describe_by_last_moves(board: Board, move: Move, exposed: bool, facts: np.void, features: np.ndarray) -> None:
+    """Fills those of LAST_MOVE_SHAPES that apply. `exposed` is whether the move leaves the king attacked."""
     theirs, ours, their_mover, reach = facts["theirs"], facts["ours"], facts["their_mover"], facts["their_reach"]
     kind, us = last_move_kind(theirs), int64(board.turn)
     if facts["checks_before"] >= 0:
-        traits[0] = (kind * MOVERS + their_mover) * 2 + exposed
-        traits[1] = (kind * (MOST_CHECKS + 1) + facts["checks_before"]) * 2 + exposed
+        features[0] = (kind * MOVERS + their_mover) * 2 + exposed
+        features[1] = (kind * (MOST_CHECKS + 1) + facts["checks_before"]) * 2 + exposed
     if move == PASS:
         # A pawn's capture of a piece that has left is a pass.
         pawns = PAWN_ATTACKS[1 - us, from_square(theirs)] & board.pieces[PAWN] & board.colors[us]
-        traits[2] = (kind * KINDS + last_move_kind(ours)) * 2 + (kind >= QUIET and pawns != 0)
+        features[2] = (kind * KINDS + last_move_kind(ours)) * 2 + (kind >= QUIET and pawns != 0)
         return
 
     origin, target = from_square(move), to_square(move)
     mover, victim = piece_at(board, origin), piece_at(board, target)
-    traits[3] = (kind * 2 + (kind >= QUIET and target == to_square(theirs))) * MOVERS + victim
+    features[3] = (kind * 2 + (kind >= QUIET and target == to_square(theirs))) * MOVERS + victim
     if kind >= QUIET and target == from_square(theirs):
-        traits[4] = kind * MOVERS + their_mover
-    traits[5] = ((kind * 2 + (reach & bit(origin) != 0)) * 2 + (reach & bit(target) != 0)) * MOVERS + mover
+        features[4] = kind * MOVERS + their_mover
+    features[5] = ((kind * 2 + (reach & bit(origin) != 0)) * 2 + (reach & bit(target) != 0)) * MOVERS + mover
     if last_move_kind(ours) >= QUIET:
         again = origin == to_square(ours)
-        traits[6] = ((last_move_kind(ours) * 2 + again) * MOVERS + mover) * 2 + (victim != NO_PIECE)
-        traits[7] = steps(origin, to_square(ours)) * 2 + (target == from_square(ours))
+        features[6] = ((last_move_kind(ours) * 2 + again) * MOVERS + mover) * 2 + (victim != NO_PIECE)
+        features[7] = steps(origin, to_square(ours)) * 2 + (target == from_square(ours))
