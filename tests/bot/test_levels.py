@@ -40,7 +40,10 @@ def test_the_lowest_level_takes_a_king_that_it_knows_of(seed):
 
 def test_a_low_level_misses_a_free_pawn_that_full_strength_takes():
     def takes(level):
-        moves = (first_move("6k1/5ppp/8/3p4/8/2N5/5PPP/6K1 w - -", 5, seed, level=level).action for seed in range(8))
+        moves = (
+            first_move("6k1/5ppp/8/3p4/8/2N5/5PPP/6K1 w - -", 5, seed, level=level, whim=0.0).action
+            for seed in range(8)
+        )
         return [str(unpack_move(move)) for move in moves].count("c3d5")
 
     assert takes(1) < takes(FULL_STRENGTH) == 8

@@ -30,6 +30,8 @@ BOTH = "4k3/1pp1p1p1/1p1p4/6pp/6N1/8/5PPP/R5K1 w - -"
 # After c6, Nc5 hangs the knight, and threatens mate far from where Black would look for the rook's check.
 BEFORE_THE_TRICK = chess.Board("4k1nr/1pp1pppp/3p4/8/4N3/8/1PP2PPP/R5K1 b - -")
 TRICK_BOARD, TRICK = "4k1nr/1p2pppp/2pp4/8/4N3/8/1PP2PPP/R5K1 w - -", "e4c5"
+# The check on h2 gives the bishop away to anyone who looks there, and a naive player has no reason to.
+SACRIFICE_BOARD, SACRIFICE = "r2qr1k1/1p3ppp/p1nb2b1/8/3PB3/P2Q1N1P/1B3PP1/1R2R1K1 b - -", "d6h2"
 
 
 def code(uci):
@@ -143,7 +145,7 @@ def test_without_time_their_belief_gives_way():
 
 
 def test_a_wary_player_loses_less_to_the_move_that_a_naive_one_misses():
-    losses, _ = solved(TRICK_BOARD)[code(TRICK)]
+    losses, _ = solved(SACRIFICE_BOARD)[code(SACRIFICE)]
     assert losses[WARY] < losses[NAIVE] - 0.2
 
 
@@ -151,10 +153,10 @@ def test_against_one_who_expects_a_trick_we_play_it_less():
     def times_played(naive, wary):
         moves = []
         for seed in range(4):
-            _, opponent, belief, planner = assemble(quick_settings(), chess.Board(TRICK_BOARD), chess.WHITE, seed)
-            planner.skip_sense(belief.candidates, of_types(opponent, trust=(naive, wary)).foresee(NEVER))
+            _, opponent, belief, planner = assemble(quick_settings(), chess.Board(SACRIFICE_BOARD), chess.BLACK, seed)
+            planner.skip_sense(belief.candidates, of_types(opponent, trust=(naive, wary), check_trust=1).foresee(NEVER))
             moves.append(str(unpack_move(planner.choose_move(belief.candidates, Budget(300)).action)))
-        return moves.count(TRICK)
+        return moves.count(SACRIFICE)
 
     assert times_played(naive=1, wary=0) > times_played(naive=0, wary=1)
 

@@ -165,7 +165,7 @@ def test_a_tracker_from_a_recorded_game_is_the_one_that_played_it(tmp_path, colo
 
 @pytest.mark.parametrize("changes", [{}, {"fallback": True, "horizon": 2}, {"learner": "ucb-t"}], ids=str)
 def test_a_copy_tries_a_line_and_leaves_the_original_alone(changes):
-    tracker, board = started(**changes), chess.Board()
+    tracker, board = started(whim=0.0, **changes), chess.Board()
     tracker.handle_opponent_move_result(False, None)
     senses, boards = tracker.ranked_senses(), tracker.boards(30)
     line = tracker.copy()
