@@ -178,6 +178,9 @@ class Settings(BaseModel):
     flattening: Annotated[float, Tunable(0.4, 1)] = Field(
         default=1.0, gt=0, le=1, description="The power to which planning raises the belief's weights."
     )
+    danger_share: Annotated[float, Tunable(0, 0.3)] = Field(
+        default=0.09, ge=0, le=0.5, description="The least weight for checks, against an opponent of a weak type."
+    )
     information_value: Annotated[float, Tunable(0, 0.06)] = Field(
         default=0.014, ge=0, le=0.2, description="The worth of each bit that a sense tells."
     )

@@ -51,6 +51,7 @@ _OPPONENT_MODEL = {
 _PLANNER = {
     "reply_loss": Mechanism("Counting on what their planned sense and reply lose", "self_play_share", 0.0),
     "residual": Mechanism("The network's value for what goes unseen", "residual_scale", 0.0),
+    "danger_share": Mechanism("A least weight for checks, against a weaker type", "danger_share", 0.0),
     "check_oversampling": Mechanism("Boards with our king in check are drawn more often", "check_oversampling", 1.0),
     "move_noise": Mechanism("Noise in the choice of a move", "whim", 0.0),
     "information_value": Mechanism("A reward for the bits that a sense tells", "information_value", 0.0),

@@ -12,7 +12,7 @@ from bot.planning.explaining import Reader
 from bot.planning.learning import make_learner
 from bot.planning.progress import Progress
 from bot.planning.rewards import preferences
-from bot.planning.risk import as_chance, as_chances, between_equals, winning_odds
+from bot.planning.risk import as_chance, as_chances, between_equals, caution, winning_odds
 from bot.planning.unseen import solved_replies, with_outlook
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
@@ -94,11 +94,12 @@ class Planner:
         self._turn = TurnTree(self._evaluator, known, self._random, self._known_scores)
         self._replies = solved_replies(settings, self._turn, forecast)
         self._learner = make_learner(settings, self._turn, self._evaluator, forecast, self._replies, self._random)
+        self._caution = caution(settings, candidates, forecast)
         self._root = self._turn.add_sense_state(*self._sample(candidates, budget))
 
     def _sample(self, candidates: Candidates, budget: Budget) -> tuple[np.ndarray, np.ndarray]:
-        settings, size = self._settings, tree_size(self._settings, budget, candidates.boards[0])
-        return sample_boards(candidates, size, settings.flattening, self._random, settings.tuning)
+        size = tree_size(self._settings, budget, candidates.boards[0])
+        return sample_boards(candidates, size, self._caution, self._random)
 
     def _observed_state(self, candidates: Candidates, budget: Budget) -> int:
         """The subtree of what was seen. If it lacks boards that now fit, it is drawn anew over the same table."""

@@ -7,13 +7,21 @@ import functools
 
 from bot.decision import Decision, Option
 from bot.settings import Settings
+from tree_builder.belief.candidates import Candidates
 from tree_builder.evaluation.odds import Calibration, with_odds
 from tree_builder.opponent import Forecast
+from tree_builder.turns.sampling import Caution, wary_of_checks
 
 
 def winning_odds(settings: Settings, forecast: Forecast) -> float:
     """Ours, in an even position."""
     return 10 ** ((settings.rating_edge + settings.tuning.edge_over_weaker_types * forecast.weakness) / 400)
+
+
+def caution(settings: Settings, candidates: Candidates, forecast: Forecast) -> Caution:
+    """An equal seldom throws a piece at the king, so checks are feared only as far as the opponent seems weaker."""
+    share = settings.danger_share * forecast.weakness
+    return wary_of_checks(candidates, settings.flattening, share, settings.tuning.check_oversampling)
 
 
 def between_equals(value: float, odds: float) -> float:

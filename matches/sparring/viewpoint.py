@@ -21,7 +21,7 @@ from tree_builder.belief.candidates import Candidates
 from tree_builder.deadline import NEVER, Deadline
 from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.moves import PASS
-from tree_builder.turns.sampling import draw, sample_boards
+from tree_builder.turns.sampling import draw, sample_boards, wary_of_checks
 
 # A small belief and a small search of plain chess, for the keys that the stand-in's own settings do not give.
 SETTINGS = {
@@ -81,7 +81,8 @@ class Viewpoint:
 
     def _plan(self, belief: Candidates, size: int, power: float) -> tuple[AnswerTable, Plan, np.ndarray]:
         """On quiescence values, for a sample of the boards with their weights raised to that power."""
-        boards, weights = sample_boards(belief, size, power, self._random)
+        caution = wary_of_checks(belief, power, self._settings.danger_share, self._settings.tuning.check_oversampling)
+        boards, weights = sample_boards(belief, size, caution, self._random)
         table = AnswerTable(self._evaluator, boards, weights, np.zeros(0, np.int64), size, NEVER)
         return table, table.plan(weights, self._settings.tuning.reply_temperature), weights
 

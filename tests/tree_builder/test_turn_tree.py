@@ -16,7 +16,7 @@ from tree_builder.rules.keys import checked
 from tree_builder.rules.senses import INNER_SQUARES, WINDOWS
 from tree_builder.turns.builder import Preferences, TurnTree
 from tree_builder.turns.rollouts import Rollouts
-from tree_builder.turns.sampling import draw, sample_boards
+from tree_builder.turns.sampling import Caution, draw, sample_boards, wary_of_checks
 
 EVALUATOR = Evaluator(load_network(), 600.0)
 
@@ -123,12 +123,21 @@ def test_a_draw_keeps_the_likely_boards_and_is_unbiased():
 def test_an_unlikely_check_is_drawn_more_often_and_keeps_its_weight():
     fens = [f"{row}/8/8/8/8/8/8/K7 w - -" for row in ("4k3", "3k4", "2k5", "5k2", "r3k3")]
     samples = [
-        sample_boards(candidates_of(fens, [25, 25, 25, 24, 1]), 4, 1.0, np.random.default_rng(seed))
+        sample_boards(
+            candidates_of(fens, [25, 25, 25, 24, 1]), 4, Caution(1.0, oversampling=8), np.random.default_rng(seed)
+        )
         for seed in range(300)
     ]
     on_checks = np.array([weights @ checked(boards) for boards, weights in samples])
     assert np.mean(on_checks > 0) > 0.2
     assert on_checks.mean() == pytest.approx(0.01, abs=0.005)
+
+
+def test_each_square_from_which_a_check_may_come_gets_its_part_of_the_share():
+    fens = ["4k3/8/8/8/8/8/8/K7 w - -", "r3k3/8/8/8/8/8/8/K7 w - -", "4k3/8/8/8/8/1n6/8/K7 w - -"]
+    belief = candidates_of(fens, [8000, 3000, 1])
+    _, weights = sample_boards(belief, 3, wary_of_checks(belief, 1.0, 0.2, 1.0), np.random.default_rng(0))
+    assert weights == pytest.approx(np.array([8, 3, 1]) / 12)
 
 
 def values_by_move(fen):

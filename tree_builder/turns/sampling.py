@@ -1,10 +1,46 @@
 """Chooses the boards that a tree is built on."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tree_builder.belief.candidates import Candidates
-from tree_builder.rules.keys import checked
-from tree_builder.turns.tuning import TREE_TUNING, TreeTuning
+from tree_builder.kernels import kernel
+from tree_builder.rules.bitboards import lowest
+from tree_builder.rules.board import attackers, king_square, occupied
+
+SAFE = 64  # in place of the square from which a check comes
+
+
+class Caution(NamedTuple):
+    """How the weights of a tree's boards depart from the belief's."""
+
+    flattening: float  # the power to which they are raised
+    boosts: np.ndarray = np.ones(SAFE + 1)  # by checking square: what they are then multiplied by
+    oversampling: float = 1.0  # a board with our king in check is drawn as if this much likelier, and weighted back
+
+
+@kernel
+def _checkers(boards: np.ndarray) -> np.ndarray:
+    """By board: a square from which our king is attacked, or SAFE."""
+    squares = np.empty(len(boards), np.int64)
+    for index in range(len(boards)):
+        board = boards[index]
+        hostile = attackers(board, king_square(board, board.turn), occupied(board)) & board.colors[1 - board.turn]
+        squares[index] = lowest(hostile) if hostile else SAFE
+    return squares
+
+
+def wary_of_checks(candidates: Candidates, flattening: float, share: float, oversampling: float) -> Caution:
+    """The belief can badly underrate a check that only a reckless player would give.
+
+    So the squares from which a check could come divide `share` of the weight evenly, and none has less than its part.
+    The same Caution serves after the sense, so that a sense which finds no check lessens the fear.
+    """
+    masses = np.bincount(_checkers(candidates.boards), candidates.weights**flattening, SAFE + 1)
+    boosts, feared = np.ones(SAFE + 1), np.flatnonzero(masses[:SAFE])
+    boosts[feared] = np.maximum(share / (1 - share) * masses[SAFE] / (len(feared) * masses[feared]), 1)
+    return Caution(flattening, boosts, oversampling)
 
 
 def draw(weights: np.ndarray, size: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -30,13 +66,11 @@ def draw(weights: np.ndarray, size: int, random: np.random.Generator) -> tuple[n
 
 
 def sample_boards(
-    candidates: Candidates, size: int, flattening: float, random: np.random.Generator, tuning: TreeTuning = TREE_TUNING
+    candidates: Candidates, size: int, caution: Caution, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """At most `size` boards, and weights that sum to 1 and stand for the belief's, raised to the power `flattening`.
-
-    A board with our king in check decides the game however unlikely it is, so it is drawn more often and weighted back.
-    """
-    favour = np.where(checked(candidates.boards), tuning.check_oversampling, 1.0)
-    places, weights = draw(favour * candidates.weights**flattening, size, random)
+    """At most `size` boards, and weights for them that sum to 1."""
+    checkers = _checkers(candidates.boards)
+    favour = np.where(checkers == SAFE, 1.0, caution.oversampling)
+    places, weights = draw(favour * caution.boosts[checkers] * candidates.weights**caution.flattening, size, random)
     weights = weights / favour[places]
     return candidates.boards.take(places), weights / weights.sum()

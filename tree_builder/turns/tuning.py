@@ -5,7 +5,7 @@ from tree_builder.tuning import Group, number
 
 class TreeTuning(Group):
     check_oversampling: float = number(
-        8.0, 1, 40, "A board with our king in check is drawn as if this much likelier, and weighted back.", log=True
+        4.0, 1, 20, "A board with our king in check is drawn as if this much likelier, and weighted back.", log=True
     )
     expansion_parents: int = number(12, 2, 48, "The boards of a state on which a move is expanded.", log=True)
     expansion_boards: int = number(48, 12, 400, "The boards of the turn that an expansion adds.", log=True)

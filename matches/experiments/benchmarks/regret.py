@@ -15,7 +15,7 @@ from tree_builder.deadline import NEVER
 from tree_builder.mdp.policies import Policies
 from tree_builder.turns.builder import Preferences, TurnTree
 from tree_builder.turns.rollouts import Rollouts
-from tree_builder.turns.sampling import sample_boards
+from tree_builder.turns.sampling import Caution, sample_boards
 
 DEEP_DEPTH = 4
 FEWEST_BOARDS, MOST_BOARDS = 200, 1000
@@ -35,7 +35,9 @@ class ExactTurn:
 
     def __init__(self, parts: Parts, settings: Settings) -> None:
         random = np.random.default_rng(0)
-        self.boards, self.weights = sample_boards(parts.belief.candidates, MOST_BOARDS, settings.flattening, random)
+        self.boards, self.weights = sample_boards(
+            parts.belief.candidates, MOST_BOARDS, Caution(settings.flattening), random
+        )
         self.turn = TurnTree(parts.evaluator, Preferences(per_bit=0, move_noise=0), random)
         self.root = self.turn.add_sense_state(self.boards, self.weights)
         self._unlearned = self.turn.table.cells[: self.turn.table.used[0]["cells"]].copy()

@@ -3,7 +3,7 @@ import pytest
 
 from bot.budget import Budget
 from bot.parts import assemble
-from bot.planning.risk import winning_odds
+from bot.planning.risk import caution, winning_odds
 from tests.support import candidates_of, of_types, quick_settings
 from tree_builder.deadline import NEVER
 from tree_builder.evaluation.odds import Calibration, slope_with_odds, with_odds
@@ -45,6 +45,13 @@ def test_the_odds_rise_as_the_opponent_shows_itself_no_equal():
         for each in (opponent, of_types(opponent, slips=0.2), of_types(opponent, slips=0.005))
     )
     assert careless > first > planner == 1
+
+
+def test_an_unlikely_check_is_feared_from_a_weak_type_and_not_from_an_equal():
+    settings, belief = quick_settings(), candidates_of([FREE, "r5k1/5ppp/8/8/8/3n4/PP2NPPP/2R1K3 w - -"], [1, 1e-4])
+    opponent = assemble(settings, chess.Board(), chess.WHITE, 0).opponent
+    weak, equal = (caution(settings, belief, of_types(opponent, slips=each).foresee(NEVER)) for each in (0.2, 0.005))
+    assert weak.boosts[chess.D3] > 100 and equal.boosts.max() == 1
 
 
 @pytest.mark.parametrize("model", ["uniform", "passive", "attacker", "softmax"])
