@@ -16,11 +16,11 @@ class Level(NamedTuple):
 FULL_STRENGTH = 10
 LEVELS = {
     1: Level(5, 2, 0.9),
-    2: Level(5, 2, 0.4),
-    3: Level(5, 4, 0.23),
-    4: Level(5, 9, 0.16),
-    5: Level(5, 16, 0.11),
-    6: Level(10, 40, 0.07),
+    2: Level(5, 2, 0.3),
+    3: Level(5, 3, 0.28),
+    4: Level(5, 8, 0.15),
+    5: Level(5, 15, 0.11),
+    6: Level(10, 35, 0.07),
     7: Level(15, 150, 0.03),
     8: Level(40, 800, 0.0),
     9: Level(150, 5000, 0.0),

@@ -3,19 +3,16 @@
 import numpy as np
 
 from bot.learners.episodic.on_tree import EpisodicLearner
-from bot.learners.interface import Expansions, TreeLearner
+from bot.learners.interface import Expansions, RollOut, TreeLearner
 from bot.learners.shared.even import EvenLearner
 from bot.learners.shared.learner import SharedLearner
+from bot.learners.shared.reply_losses import RowSolver
 from bot.planning.effort import depth_schedule
-from bot.planning.unseen import row_solver
 from bot.settings import Settings
-from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.mdp.later import LaterTurns
 from tree_builder.opponent import Forecast
 from tree_builder.turns.builder import TurnTree
 from tree_builder.turns.expansion import Expander
-from tree_builder.turns.replies import Replies
-from tree_builder.turns.rollouts import Rollouts
 
 # The later turns of a tree then take about 100 MB, which is part of the memory that any game is allowed.
 MOST_LATER_ACTIONS = 600_000
@@ -31,17 +28,16 @@ def expansions(settings: Settings, turn: TurnTree, forecast: Forecast) -> Expans
     return Expansions(later, tuning.expansion_cost, tuning.expansion_share)
 
 
-def make_learner(
+def named_learner(
     settings: Settings,
     turn: TurnTree,
-    evaluator: Evaluator,
-    forecast: Forecast,
-    replies: Replies | None,
+    roll_out: RollOut,
     random: np.random.Generator,
+    rows: RowSolver | None = None,
+    later: Expansions | None = None,
 ) -> TreeLearner:
-    rollouts, rows = Rollouts(turn, evaluator, settings.rollout_depths), row_solver(settings, replies)
-    later, tolerance, tuning = expansions(settings, turn, forecast), settings.tolerance, settings.tuning
+    tolerance, tuning = settings.tolerance, settings.tuning
     if settings.learner in ("ucb-t", "lucb-t"):
-        return EpisodicLearner(settings.learner, turn, rollouts, tolerance, rows, later, random, tuning)
+        return EpisodicLearner(settings.learner, turn, roll_out, tolerance, rows, later, random, tuning)
     kind = EvenLearner if settings.learner == "even" else SharedLearner
-    return kind(turn, rollouts, depth_schedule(settings), tolerance, rows, later, tuning)
+    return kind(turn, roll_out, depth_schedule(settings), tolerance, rows, later, tuning)

@@ -9,11 +9,11 @@ from bot.budget import Budget
 from bot.decision import OPTIONS_LISTED, OUTCOMES_LISTED, Decision, Option
 from bot.planning.effort import tree_size, worth_spending
 from bot.planning.explaining import Reader
-from bot.planning.learning import make_learner
+from bot.planning.learning import expansions, named_learner
 from bot.planning.progress import Progress
 from bot.planning.rewards import preferences
 from bot.planning.risk import as_chance, as_chances, between_equals, caution, winning_odds
-from bot.planning.unseen import solved_replies, with_outlook
+from bot.planning.unseen import row_solver, solved_replies, with_outlook
 from bot.settings import Settings
 from tree_builder.belief.candidates import Candidates
 from tree_builder.belief.quiet_plies import QuietPlies
@@ -24,6 +24,7 @@ from tree_builder.opponent import Forecast
 from tree_builder.rules.move_lists import MAX_MOVES
 from tree_builder.rules.senses import sense_label
 from tree_builder.turns.builder import KnownScores, TurnTree
+from tree_builder.turns.rollouts import Rollouts
 from tree_builder.turns.sampling import sample_boards
 
 
@@ -93,7 +94,9 @@ class Planner:
             known = known._replace(endings=self._endings)
         self._turn = TurnTree(self._evaluator, known, self._random, self._known_scores)
         self._replies = solved_replies(settings, self._turn, forecast)
-        self._learner = make_learner(settings, self._turn, self._evaluator, forecast, self._replies, self._random)
+        rollouts = Rollouts(self._turn, self._evaluator, settings.rollout_depths)
+        rows, later = row_solver(settings, self._replies), expansions(settings, self._turn, forecast)
+        self._learner = named_learner(settings, self._turn, rollouts, self._random, rows, later)
         self._caution = caution(settings, candidates, forecast)
         self._root = self._turn.add_sense_state(*self._sample(candidates, budget))
 

@@ -11,6 +11,31 @@ from matches.support.extras import needing
 from matches.support.progress import progress
 from matches.support.stockfish import find_stockfish
 
+EPILOG = """
+\b
+The figures, which are also the keys of --json:
+  belief_speedup       One expansion of 2,000 boards, against python-chess
+                       and reconchess's utilities. The sets must be equal.
+  search_vs_stockfish  Our nodes a second over Stockfish's, on 16 boards.
+  signature            The nodes searched in a seeded game. On one machine
+                       it changes only when play does.
+  slowest_action       The most processor seconds for a sense or a move at
+                       0.05 s a turn, with up to ten queens a side.
+  chess_score, chess_score_interval, chess_results
+                       Ordinary chess against Stockfish at depth 7, on equal
+                       time. It depends on the machine.
+  learner_loss         Hundredths of a win below the one-turn tree's exact
+                       optimum, after 0 to 3,000 searches of depth 4, on
+                       self-play turns with at least 200 boards. A few turns
+                       hold most of it, so it is noisy.
+  loss_by_learner      The same for every learner, on the same turns.
+  update_scaling       What a turn's belief update costs at 1,000,000 boards,
+                       in time and memory, over its cost at 100,000.
+  expansion_scaling    The same without the opponent model's fixed cost.
+  simulated_tuning, cluster_tuning, adjudication
+                       From --tuner, --cluster and --adjudication.
+"""
+
 
 def _measure(chess_games: int, learner_positions: int, scaling: bool) -> Iterator[tuple[str, Any]]:
     import chess.engine
@@ -39,7 +64,12 @@ def _measure(chess_games: int, learner_positions: int, scaling: bool) -> Iterato
         positions = regret.learner_losses(settings, learner_positions)
         shown = progress(positions, "Learner", total=learner_positions, unit=" positions", leave=False)
         losses = 100 * np.mean(list(shown), 0)
-        yield "learner_loss", dict(zip(regret.BUDGETS, losses.round(4).tolist(), strict=True))
+        by_learner = {
+            name: dict(zip(regret.BUDGETS, own.round(4).tolist(), strict=True))
+            for name, own in zip(regret.LEARNERS, losses, strict=True)
+        }
+        yield "learner_loss", by_learner[settings.learner]
+        yield "loss_by_learner", by_learner
     if scaling:
         yield from belief_speed.belief_scaling().items()
 
@@ -61,7 +91,7 @@ def _measure_tuner(simulated: bool, workers: int | None, games: int | None) -> I
         yield "adjudication", adjudication(games)
 
 
-@click.command()
+@click.command(epilog=EPILOG)
 @click.option("--chess", "chess_games", type=click.IntRange(1), metavar="N", help="Also play N games of chess.")
 @click.option(
     "--learner",

@@ -2,14 +2,14 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 import numpy as np
 
 from bot.budget import Budget
-from bot.learners.shared.learner import SharedLearner
 from bot.parts import Parts
-from bot.planning.effort import depth_schedule
-from bot.settings import Settings
+from bot.planning.learning import named_learner
+from bot.settings import LearnerName, Settings
 from matches.experiments.benchmarks.self_play import self_play
 from tree_builder.deadline import NEVER
 from tree_builder.mdp.policies import Policies
@@ -20,6 +20,7 @@ from tree_builder.turns.sampling import Caution, sample_boards
 DEEP_DEPTH = 4
 FEWEST_BOARDS, MOST_BOARDS = 200, 1000
 POSITIONS_PER_GAME, TURNS_APART = 3, 3
+LEARNERS = get_args(LearnerName)
 BUDGETS = (0, 100, 300, 1000, 3000)
 
 
@@ -51,19 +52,26 @@ class ExactTurn:
         self.optimum = Policies(self.turn, self.root).best(self.deep_values.astype(np.float32)).value
 
     def learner_loss(self, settings: Settings, evaluations: int) -> float:
-        """What the learned policy loses against the optimum, as a fraction of a win.
+        """What the policy of the settings' learner loses against the optimum, as a fraction of a win.
 
-        It covers the sense and the moves.
+        It covers the sense and the moves. In a state that the learner never met, the move is the best by quiescence.
         """
         self.turn.table.cells[: len(self._unlearned)] = self._unlearned
-        ladder = depth_schedule(settings.model_copy(update={"rollout_depths": [DEEP_DEPTH]}))
-        learner = SharedLearner(self.turn, lambda cells, *_: self.deep_values[cells], ladder, settings.tolerance)
+        policies = Policies(self.turn, self.root)
+        policy = policies.best(self._unlearned["value"][self._unlearned["source"]].astype(np.float32)).values.policy
+        settings = settings.model_copy(update={"rollout_depths": [DEEP_DEPTH]})
+        learner = named_learner(settings, self.turn, lambda cells, _: self.deep_values[cells], np.random.default_rng(0))
         learner.learn(self.root, Budget(evaluations))
-        return max(self.optimum - float(learner.leader.usage @ self.deep_values), 0.0)
+        leader, _ = learner.leaders()
+        for state in policies.order.tolist():
+            if choice := leader(state):
+                policy[state] = choice[0]
+        return max(self.optimum - float(policies.usage(policy) @ self.deep_values), 0.0)
 
 
-def learner_losses(settings: Settings, positions: int, budgets: Sequence[int] = BUDGETS) -> Iterator[list[float]]:
-    """For each position, the loss at each budget of deep evaluations."""
+def learner_losses(settings: Settings, positions: int, budgets: Sequence[int] = BUDGETS) -> Iterator[np.ndarray]:
+    """For each position, (LEARNERS, budgets): the loss after so many deep evaluations."""
+    each_learner = [settings.model_copy(update={"learner": name}) for name in LEARNERS]
     for parts in itertools.islice(uncertain_positions(settings), positions):
         solved = ExactTurn(parts, settings)
-        yield [solved.learner_loss(settings, budget) for budget in budgets]
+        yield np.array([[solved.learner_loss(each, budget) for budget in budgets] for each in each_learner])

@@ -57,7 +57,8 @@ def rbc_position(game: int) -> Row:
         return losses(name, tuned_constant(name, lambda constant: sum(losses(name, constant, 1))), 0)
 
     runs = {name: tuned_losses(name) for name in LEARNERS}
-    runs["shared"] = [solved.learner_loss(settings, evaluations) for evaluations in EVALUATIONS]
+    shared = settings.model_copy(update={"learner": "shared"})
+    runs["shared"] = [solved.learner_loss(shared, evaluations) for evaluations in EVALUATIONS]
     return {"boards": len(solved.boards), "checkpoints": EVALUATIONS, "losses": runs}
 
 

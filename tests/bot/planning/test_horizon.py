@@ -11,7 +11,7 @@ from reconchess.utilities import capture_square_of_move, revise_move
 from bot.budget import Budget
 from bot.chooser import Chooser
 from bot.parts import assemble, make_evaluator
-from bot.planning.learning import make_learner
+from bot.planning.learning import expansions, named_learner
 from opponent_models.catalogue import load_opponent
 from tests.support import candidates_of, first_move, quick_settings
 from tree_builder.deadline import NEVER, Deadline
@@ -25,6 +25,7 @@ from tree_builder.rules.move_lists import list_choices
 from tree_builder.rules.senses import INNER_SQUARES, WINDOWS
 from tree_builder.turns.builder import Preferences, TurnTree
 from tree_builder.turns.expansion import Expander
+from tree_builder.turns.rollouts import Rollouts
 from tree_builder.turns.rows import useful_requests
 from tree_builder.turns.tuning import TreeTuning
 
@@ -199,7 +200,8 @@ def test_every_learner_reaches_the_best_policy(name, horizon):
     turn, fens = new_turn(), ENDINGS[horizon]
     root = turn.add_move_state(*candidates_of(fens)[:2])
     # A search would replace the cells that the slow solver reads.
-    learner = make_learner(settings, turn, EVALUATOR, UNIFORM, None, np.random.default_rng(0))
+    rollouts, later = Rollouts(turn, EVALUATOR, settings.rollout_depths), expansions(settings, turn, UNIFORM)
+    learner = named_learner(settings, turn, rollouts, np.random.default_rng(0), later=later)
     learner._roll_out = lambda searched, *_: turn.table.cells["value"][searched]
     learner.learn(root, Budget(8000))
     moves = SlowSolver([0.0] * (horizon - 1)).moves(frozenset(dict.fromkeys(fens, 0.5).items()), 0)

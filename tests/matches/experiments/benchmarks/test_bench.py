@@ -49,8 +49,9 @@ def test_the_speedup_is_refused_if_the_boards_differ(monkeypatch):
 
 def test_with_every_evaluation_allowed_the_learner_loses_nothing():
     settings = Settings(bound_width=1.0, tolerance=1e-5)
-    ((unlearned, learned),) = regret.learner_losses(settings, 1, budgets=(0, 10**6))
-    assert learned < 2e-5 < unlearned
+    turn = regret.ExactTurn(next(regret.uncertain_positions(settings)), settings)
+    assert turn.learner_loss(settings, 10**6) < 2e-5 < turn.learner_loss(settings, 0)
+    assert turn.learner_loss(Settings(learner="ucb-t"), 100) > turn.learner_loss(settings, 100)
 
 
 def test_the_chess_player_does_not_castle_out_of_check():
