@@ -22,7 +22,8 @@ class EpisodicLearner:
     """Meets TreeLearner. An episode collects the known rewards of its path, and a cell of each move that it makes.
 
     A first-turn cell is searched once, at the first depth. As for the default learner, only that search is charged:
-    reading a value again is free. An episode that makes a move which can be expanded does so, if that work is due.
+    reading a value again is free. When an expansion is due it goes to a move of the recommended policy, or else of
+    the episode.
     """
 
     _learner: Learner
@@ -54,6 +55,7 @@ class EpisodicLearner:
         self._start(root)
         self._budget, self._episodes, self._spent = budget, 0, self._solve_rows(budget)
         while not (self._episodes and (self._learner.stopped or self._is_spent() or budget.deadline.passed())):
+            self._expand_leader()
             self._learner.play(self._episode)
             self._episodes += 1
         return "settled" if self._learner.stopped else "rollouts" if self._is_spent() else "time", self._spent
@@ -120,8 +122,8 @@ class EpisodicLearner:
         state, total, turn = self._root, self._so_far, 0
         while state != NO_NODE:
             action = choose(state, self._actions(state))
+            self._expand(state, action)
             if self._shared.table.states[state]["length"]:
-                self._expand(action)
                 total, turn = total + self._cell_value(state, action, is_first=not turn), turn + 1
             total, state = total + float(self._shared.tree.actions[action]["reward"]), self._next_state(action)
         return min(max(total, -self._margin), 1 + self._margin)
@@ -142,8 +144,20 @@ class EpisodicLearner:
         states, thresholds = self._outcomes[action]
         return states[bisect.bisect(thresholds, self._random.random())]
 
-    def _expand(self, move: int) -> None:
-        if not (self._later and self._expansion_share.is_due(self._used(), self._budget.less(self._spent))):
+    def _may_expand(self) -> bool:
+        return self._expansion_share.is_due(self._used(), self._budget.less(self._spent))
+
+    def _expand_leader(self) -> None:
+        """Follows the recommended policy down one path. Episodes may shun its moves while others are rarer."""
+        if not (self._episodes and self._may_expand()):
+            return
+        state, choose = self._root, self._learner.policy()
+        while state != NO_NODE and self._may_expand():
+            self._expand(state, action := choose(state, self._actions(state)))
+            state = self._next_state(action)
+
+    def _expand(self, state: int, move: int) -> None:
+        if not (self._later and self._shared.table.states[state]["length"] and self._may_expand()):
             return
         if self._later.is_open(move) and self._later.expand(move, self._budget.deadline):
             self._spent += self._expansion_share.charge()

@@ -12,7 +12,7 @@ class LearnerTuning(Group):
 
     reply_loss_spread: float = number(0.08, 0.02, 0.3, "How large a reply's loss may be before it is solved.", log=True)
 
-    rollouts_before_expanding: int = number(200, 0, 1000, "Until then, no leader is worth expanding.")
+    rollouts_before_expanding: int = number(80, 0, 1000, "Until then, no leader is worth expanding.")
 
     episodic_width: float = number(DEFAULT_CONSTANT, 0.01, 1, "Scales the bounds of `ucb-t` and `lucb-t`.", log=True)
     episodes_per_rollout: int = number(3, 1, 100, "The most episodes of those for each rollout of a budget.", log=True)

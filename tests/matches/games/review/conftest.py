@@ -59,8 +59,8 @@ def two_turns_deep(tmp_path_factory):
     """A decision record whose policies go past their first turn."""
     folder = tmp_path_factory.mktemp("deep-records")
     random.seed(0)
-    tuning = {"rollouts_before_expanding": 0}
-    bot = Barreleye(Settings(rollouts_per_turn=700, horizon=2, seed=0, record_dir=folder, tuning=tuning))
+    tuning = {"rollouts_before_expanding": 0, "expansion_cost": 15}
+    bot = Barreleye(Settings(rollouts_per_turn=1500, horizon=2, seed=0, record_dir=folder, tuning=tuning))
     reconchess.play_local_game(AttackerBot(), bot, reconchess.LocalGame(full_turn_limit=1))
     return next(folder.glob("*.json"))
 

@@ -30,7 +30,7 @@ def test_a_start_outside_the_range_is_on_the_axis_beside_the_default():
 
 def test_listed_values_replace_the_range(plan_of):
     [axis] = plan_of("[values]\nmodel_trust = [0, 1, 1.0]").axes(Settings())
-    assert (axis.values, axis.start) == ([0, 0.4, 1], 1)
+    assert (axis.values, axis.start) == ([0, Settings().model_trust, 1], 1)
 
 
 def test_an_ablation_leaves_out_what_is_off_already():
