@@ -10,7 +10,7 @@ ROLLOUTS_PER_SECOND = 4_000
 
 
 class Budget(NamedTuple):
-    """Whichever runs out first ends the work. A rollout above the first step counts as several."""
+    """Whichever runs out first ends the work. A deeper rollout counts as several."""
 
     rollouts: float = math.inf
     deadline: Deadline = NEVER

@@ -50,7 +50,7 @@ class Chooser:
         return advise(self.book, self.driver.history.state, self.settings.book_visits)
 
     def sense(self, budget: Budget, advice: Decision | None = None) -> Decision:
-        """`advice`, if there is any, is taken instead of planning."""
+        """Chooses this turn's sense. `advice`, if there is any, is taken instead of planning."""
         self._get_in_step(budget)
         if advice:
             self._skip_sense()
@@ -60,7 +60,7 @@ class Chooser:
         return decision
 
     def move(self, budget: Budget, advice: Decision | None = None) -> Decision:
-        """After the sense that was really made."""
+        """Chooses this turn's move, after the sense that was really made."""
         self._get_in_step(budget)
         if advice:
             self._skip_move()

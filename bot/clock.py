@@ -47,7 +47,7 @@ class Clock:
         return Deadline.after(self.allowed, self._now)
 
     def resume_turn(self, seconds_left: float, thought: float) -> Deadline:
-        """`thought` is the time that the sense took us; whatever else the clock lost was delay."""
+        """The move's deadline. `thought` is the time that the sense took; whatever else the clock lost was delay."""
         if math.isfinite(self._left_at_start - seconds_left):
             self._delays.append(max(self._left_at_start - seconds_left - thought, 0.0))
         self._started, self._left_at_start = self._now(), seconds_left

@@ -20,7 +20,7 @@ Answer = TypeVar("Answer")
 
 
 class _Guard:
-    """Of one turn. It logs only the first error."""
+    """Catches the errors of one turn, and logs only the first."""
 
     _has_logged = False
 
@@ -42,7 +42,7 @@ class _Guard:
 
 
 class _Moves(NamedTuple):
-    """Meets MoveChances."""
+    """A MoveChances that is put together from its parts."""
 
     shares: Mapping[str, float]
     next_shares: Callable[[np.ndarray], np.ndarray]
@@ -60,7 +60,7 @@ def _nothing_to_win(board: np.void, deadline: Deadline) -> Outlook | None:
 
 
 class ForgivingOpponent(NamedTuple):
-    """Meets Opponent. A model that cannot get from one turn to the next starts again from `first`."""
+    """An Opponent that wraps another. If that cannot get from one turn to the next, it starts again from `first`."""
 
     model: Opponent
     first: Opponent

@@ -63,7 +63,7 @@ def make_opponent(settings: Settings, evaluator: Evaluator, fit: Fit | None = No
 def assemble(
     settings: Settings, board: chess.Board, color: chess.Color, seed: int | None, fit: Fit | None = None
 ) -> Parts:
-    """With no seed the random stream is new, even in a forked process. `fit` is what was learned of this opponent."""
+    """`fit` is what was learned of this opponent. With no seed the random stream is new, even in a forked process."""
     random = np.random.default_rng(seed)
     evaluator = make_evaluator(settings)
     opponent = make_opponent(settings, evaluator, fit)

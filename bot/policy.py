@@ -33,7 +33,7 @@ class LaterPolicy(Policy):
 
 
 class Challenger(Policy):
-    """With the leader's sense, it has only the outcomes after which its move is another."""
+    """The policy that may still beat the leader. With the same sense, it has only the outcomes that differ."""
 
     advantage: float  # the most by which it can be better
 

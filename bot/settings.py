@@ -56,7 +56,7 @@ def _holding_a_book(path: Path) -> Path:
 
 
 def _fit_for_writing(folder: Path) -> Path:
-    """It is made when it is first needed."""
+    """Checks that the folder can be made and written. It is made only when it is first needed."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
         raise ValueError(f"{nearest} is not a folder")

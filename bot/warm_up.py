@@ -55,7 +55,7 @@ def _rehearse(learner: str, horizon: int) -> None:
 
 @functools.cache
 def warm_up(learner: str, horizon: int) -> None:
-    """Once per process. Of several that start cold together, one compiles and the others then load its work."""
+    """Runs once in a process. Of several that start cold together, one compiles and the others load its work."""
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError):
             cache_folder().mkdir(parents=True, exist_ok=True)

@@ -72,7 +72,7 @@ def turn_solver(evaluator: Evaluator, types: Types, tuning: ModelTuning = MODEL_
 
 
 def move_policy(fit: Fit, evaluator: Evaluator, tuning: ModelTuning = MODEL_TUNING) -> MovePolicy:
-    """Before the first move."""
+    """How the fit's types move, with their shares as they are before the first move."""
     return MovePolicy(evaluator, Fitted(evaluator, fit.moves, tuning), fit.types, tuning.type_memory, fit.types.priors)
 
 

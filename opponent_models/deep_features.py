@@ -23,7 +23,7 @@ DEEP_SHAPES = {
 
 
 class DeepFacts(NamedTuple):
-    """About one board, with an element for each of its choices."""
+    """What deeper work found on one board, with an element for each of its choices."""
 
     scores: np.ndarray  # from a search
     chances: np.ndarray  # (LEVELS, moves): under the mover's planned policy

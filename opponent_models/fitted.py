@@ -34,7 +34,7 @@ class Model(NamedTuple):
 
 
 def blank_model() -> Model:
-    """One that moves at random."""
+    """A model that moves at random."""
     return Model(np.zeros(FEATURES, np.float32), np.zeros((GENERAL_FEATURES, UNITS), np.float32))
 
 

@@ -43,7 +43,7 @@ class Fit(NamedTuple):
 
 
 def blank_fit() -> Fit:
-    """One that senses and moves at random."""
+    """A fit that senses and moves at random."""
     return Fit(blank_model(), blank_types())
 
 
@@ -90,5 +90,5 @@ def load_fit(path: Path) -> Fit:
 
 @functools.cache
 def shipped_fit() -> Fit:
-    """Shared, so not to be changed."""
+    """The fit that comes with the bot. All callers share it, so none may change it."""
     return load_fit(SHIPPED_MODEL)

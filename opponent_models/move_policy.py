@@ -22,7 +22,7 @@ def next_shares(types: np.ndarray, priors: np.ndarray, memory: float) -> np.ndar
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class MovePolicy:
-    """Meets MoveChances. With the chance `memory`, a player keeps its type from one move to the next."""
+    """The fitted MoveChances. With the chance `memory`, a player keeps its type from one move to the next."""
 
     evaluator: Evaluator
     prior: Fitted
@@ -40,7 +40,7 @@ class MovePolicy:
         return next_shares(types, self.types.priors, self.memory)
 
     def following(self, belief: Candidates) -> "MovePolicy":
-        """With the shares that the moves on the way to these boards give to the types."""
+        """The same policy, with the types' shares that the moves on the way to these boards imply."""
         return dataclasses.replace(
             self, type_shares=self.next_shares(np.einsum("b,bt->t", belief.weights, belief.types))
         )

@@ -43,7 +43,7 @@ class Types(NamedTuple):
 
 
 def blank_types(count: int = FITTED_TYPES) -> Types:
-    """Equal ones, which sense at random and move by the prior policy."""
+    """Types that are all alike: they sense at random and move by the prior policy."""
     styles = np.zeros((count, STYLE_FEATURES), np.float32)
     styles[:, PRIOR] = 1
     priors, trust = np.full(count, 1 / count, np.float32), np.full((count, LEVELS), 1 / LEVELS, np.float32)

@@ -16,7 +16,7 @@ class ModelError(ValueError):
 
 
 class Single(NamedTuple):
-    """Meets MoveChances."""
+    """A MoveChances with one type, which moves by a simple model or a user's."""
 
     name: str
     model: OpponentModel

@@ -16,7 +16,7 @@ from tree_builder.rules.move_lists import list_choices
 
 
 class UnplannedOpponent(NamedTuple):
-    """Meets Opponent. Without an evaluator it serves the belief alone."""
+    """The Opponent for a simple model. Without an evaluator it serves the belief alone."""
 
     moves: Single
     evaluator: Evaluator | None = None

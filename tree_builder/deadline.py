@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Deadline:
-    """`seconds_left` is asked afresh every time, so it can follow a clock, a flag, or a test's script."""
+    """When work must end. `seconds_left` is asked afresh every time, so it can follow a clock or a test's script."""
 
     seconds_left: Callable[[], float]
 

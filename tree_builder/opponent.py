@@ -46,7 +46,7 @@ class MoveChances(Protocol):
 
 
 def mean_chances(opponent: MoveChances, boards: np.ndarray, choices: Choices) -> np.ndarray:
-    """Of each move, whatever the opponent's type."""
+    """The chance of each move, averaged over the opponent's types."""
     return opponent.by_type(boards, choices) @ np.array(list(opponent.shares.values()))
 
 
@@ -85,7 +85,7 @@ class Opponent(Protocol):
 
     @property
     def moves(self) -> MoveChances:
-        """On any board, with nothing worked out."""
+        """How they move on any board, with nothing worked out for it."""
 
     def foresee(self, deadline: Deadline) -> Forecast:
         """Works out as much of their turn as the deadline allows."""

@@ -57,7 +57,7 @@ def save_book(book: Book, path: Path) -> None:
 
 @functools.lru_cache(maxsize=2)
 def _parse(text: str) -> Book:
-    """Every game reads the book twice, and a match runner's host has read it before it forks."""
+    """Parses a book. It is cached, since each game reads it twice and a match's host reads it before it forks."""
     document = pydantic_core.from_json(text)
     version = document.get("version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > BOOK_VERSION:

@@ -39,7 +39,7 @@ def _square(square: int | None) -> str:
 
 
 class History:
-    """`state` is the name of the state just before each sense and each move."""
+    """One side's observations and actions so far. `state` names the state just before each sense and each move."""
 
     def __init__(self, board: chess.Board, color: chess.Color) -> None:
         self._color = color

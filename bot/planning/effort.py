@@ -15,14 +15,14 @@ def depth_schedule(settings: Settings) -> DepthSchedule:
 
 
 def worth_spending(settings: Settings, budget: Budget, value: float) -> Budget:
-    """`value` is that of our last decision."""
+    """The budget, cut down if it is long and the game is nearly won. `value` is that of our last decision."""
     tuning = settings.tuning
     stakes = ((1 - value) / (1 - tuning.comfortable_value)) ** 2 if tuning.save_when_winning else 1.0
     return budget.share(min(max(stakes, tuning.long_budget / (budget.expected_rollouts() + 1)), 1.0))
 
 
 def tree_size(settings: Settings, budget: Budget, board: np.void) -> int:
-    """In boards like that one. With more requests a row is longer, and each of its cells has more captures."""
+    """The boards that the budget can pay for. They are fewer if `board` has many requests, and so long rows."""
     tuning = settings.tuning
     crowding = max(len(requested_moves(board)) / tuning.usual_requests, 1) ** tuning.crowding_power
     wanted = settings.boards_per_rollout * budget.expected_rollouts() / crowding

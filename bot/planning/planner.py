@@ -71,7 +71,7 @@ class Planner:
         self._sense = NO_NODE
 
     def choose_move(self, candidates: Candidates, budget: Budget) -> Decision:
-        """`candidates` are those that agree with the result of this turn's sense."""
+        """Ends a turn. `candidates` are the boards that agree with the result of its sense."""
         budget = worth_spending(self._settings, budget, self._last_value)
         state = self._observed_state(candidates, budget)
         decision = with_outlook(self._decide(state, budget), self._replies, state)

@@ -33,7 +33,7 @@ class Progress:
         return preferences._replace(quiet_plies=self._quiet_plies, patience=patience)
 
     def costs(self, board: np.void, requests: np.ndarray, lead: float) -> np.ndarray:
-        """For each request: for having been made from this very placement. `lead` is what a draw would lose us."""
+        """What each request pays for having been made from this very placement. `lead` is what a draw would lose us."""
         if not self._tuning.progress or _stage(board) != self._stage:
             return np.zeros(len(requests))
         placement = _own_pieces(board).tobytes()

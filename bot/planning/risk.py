@@ -14,7 +14,7 @@ from tree_builder.turns.sampling import Caution, wary_of_checks
 
 
 def winning_odds(settings: Settings, forecast: Forecast) -> float:
-    """Ours, in an even position."""
+    """Our odds of beating this opponent from an even position."""
     return 10 ** ((settings.rating_edge + settings.tuning.edge_over_weaker_types * forecast.weakness) / 400)
 
 
@@ -25,7 +25,7 @@ def caution(settings: Settings, candidates: Candidates, forecast: Forecast) -> C
 
 
 def between_equals(value: float, odds: float) -> float:
-    """Of a tree's value, which known rewards may have taken past 0."""
+    """A tree's value with our odds taken out. Known rewards may have taken it past 0 or 1, so it is clipped."""
     return min(max(with_odds(min(max(value, 0.0), 1.0), 1 / odds), 0.0), 1.0)
 
 

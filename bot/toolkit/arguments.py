@@ -93,7 +93,7 @@ def as_sense_result(sense_result: Any) -> SenseResult:
 
 
 def as_history(game: object) -> GameHistory:
-    """From itself or its file."""
+    """Takes a GameHistory or the path of one."""
     found = game
     if isinstance(game, str | os.PathLike):
         with contextlib.suppress(KeyError, ValueError):

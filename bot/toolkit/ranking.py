@@ -54,7 +54,7 @@ def expected_replies(likely: Candidates, request: Move, opponent: MoveChances) -
 
 
 def _unseen(likely: Candidates, request: Move, outlooks: Outlooks | None) -> float | None:
-    """On the likeliest board. For a choice that was settled before the planner came to ask."""
+    """Each move's chance of going unseen on the likeliest board, if the planner settled before it asked."""
     board = most_likely(likely, 1).boards
     if not (outlooks and (outlook := outlooks(board[0], NEVER))) or outlook.unseen is None:
         return None

@@ -109,7 +109,7 @@ class Tracker:
     def from_game(
         cls, game: GameHistory | str | os.PathLike[str], color: chess.Color, turn: int, settings: Settings | None = None
     ) -> Self:
-        """At that side's turn, counted from 1, just before its sense. It is told only what that side observed."""
+        """A Tracker just before that side's sense on that turn, counted from 1. It knows only what that side saw."""
         history, color = as_history(game), as_color(color)
         turns = list(history.turns(color))
         require(type(turn) is int and 1 <= turn <= len(turns), "turn", f"a number from 1 to {len(turns)}", turn)
@@ -128,7 +128,7 @@ class Tracker:
         return tracker
 
     def copy(self) -> Self:
-        """One that goes on from here by itself. The two share a searcher, so only one thread may use them at a time."""
+        """A Tracker that goes on from here by itself. The two share a searcher, so use one thread at a time."""
         other = copy.copy(self)
         if game := self.__current:
             shared = game.chooser.parts.evaluator, game.chooser.settings, game.chooser.book

@@ -22,7 +22,7 @@ class OutOfTimeError(Exception):
 
 
 class Plan(NamedTuple):
-    """To request, after each sense, by a softmax of the mean values on the boards that the sense leaves."""
+    """What the answerer requests after each sense: a softmax of the mean values on the boards that it leaves."""
 
     features: np.ndarray  # (SENSES, MERIT_FEATURES)
     chances: np.ndarray  # (SENSES, sure boards, requests)
@@ -65,7 +65,7 @@ def _plan(
 
 
 class AnswerTable:
-    """On quiescence values, for the boards at the places `sure` and `size` others. May raise OutOfTimeError."""
+    """Quiescence values for the boards at the places `sure`, and for `size` others. May raise OutOfTimeError."""
 
     def __init__(
         self,
@@ -94,7 +94,7 @@ class AnswerTable:
         self._outcomes, self.checks = partition_boards(self.boards, every_sense=True).outcomes, checked(self.boards)
 
     def weighted(self, weights: np.ndarray) -> np.ndarray:
-        """From the weights of all boards to those of the table's."""
+        """Turns the weights of all boards into weights for those of the table."""
         own = weights[self._places] * self._boost
         return own / own.sum()
 

@@ -20,7 +20,7 @@ from tree_builder.rules.moves import Move
 
 
 class PlanningOpponent(NamedTuple):
-    """Meets Opponent."""
+    """The fitted Opponent. It is a value: observing a turn gives a new one."""
 
     moves: MovePolicy
     solver: Solver  # of our last turn

@@ -42,7 +42,7 @@ def _surplus(prior: Fitted, belief: OpponentBelief, size: int) -> np.ndarray | f
 def with_hints(
     policy: MovePolicy, board: np.ndarray, belief: OpponentBelief, size: int, theirs: SolvedTurn | None
 ) -> MovePolicy:
-    """`belief` is what they believe on that board once they have sensed, and `theirs` holds our answers to them."""
+    """The policy with hints from that board. They hold `belief` there, and `theirs` has our answers to them."""
     moves, hints = list_choices(board).moves, np.zeros(MOVE_CODES, HINT)
     hints["surplus"][moves] = _surplus(policy.prior, belief, size)
     hints["hoped"][moves] = theirs.hoped if theirs else 0

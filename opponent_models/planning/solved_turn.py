@@ -29,7 +29,7 @@ from tree_builder.rules.moves import MOVE_CODES, Move
 
 
 class Answer(NamedTuple):
-    """To one move."""
+    """How the other side answers one move."""
 
     boards: np.ndarray  # that the answerer holds possible before its sense
     weights: np.ndarray  # of those, for a naive answerer
@@ -41,7 +41,7 @@ class Answer(NamedTuple):
 
 
 class SolvedTurn(NamedTuple):
-    """Every array has a row for each move. One that takes the king has no answer, which loses nothing."""
+    """The answers to one board's moves, with a row for each. One that takes the king has none, and gains nothing."""
 
     moves: np.ndarray
     values: np.ndarray  # for the mover, against the best answer
@@ -89,7 +89,7 @@ def sense_features(table: AnswerTable, plans: list[Plan], weights: np.ndarray) -
 
 
 class TurnSolver(NamedTuple):
-    """`prior` is the plain chess that the answerer expects of the mover."""
+    """Solves a turn for either side. `prior` is the plain chess that the answerer expects of the mover."""
 
     evaluator: Evaluator
     prior: Fitted

@@ -12,7 +12,7 @@ TURNS_KEPT = 192
 
 
 class Solver:
-    """For an opponent that believes `belief` of our pieces, and is of each type with its chance in `shares`."""
+    """Solves our turns against an opponent that holds `belief`, and is of each type with its chance in `shares`."""
 
     def __init__(self, turns: TurnSolver, belief: OpponentBelief, shares: np.ndarray) -> None:
         self.turns, self.belief, self.shares = turns, belief, shares

@@ -32,7 +32,7 @@ def random_boards(seed):
 
 
 def plain_score(board, weights=NETWORK[0]):
-    """The network's slow, obvious twin."""
+    """The network's slow, obvious counterpart."""
     halves = []
     for viewer in (board.turn, not board.turn):
         seen = board if viewer else board.mirror()

@@ -51,7 +51,7 @@ class Belief:
         self._unexplained: MoveResult | None = None
 
     def opponent_moved(self, capture_square: Square, chances: MoveChances, deadline: Deadline = NEVER) -> None:
-        """`chances` are those of that move. Does nothing if it is our move already, as at the start of White's game."""
+        """Expands the boards by their move, which has those `chances`. Does nothing at the start of White's game."""
         self._chances = chances
         if result := self._unexplained:
             self._unexplained = None
@@ -107,7 +107,7 @@ class Belief:
         return Expansion(normalised(children), complete)
 
     def _rebuild(self, before: Candidates, repair: Repair, deadline: Deadline) -> None:
-        """`before` are the last boards that fitted, and `repair` makes one of them fit what came next."""
+        """Finds boards again when none fits. `before` are the last that did, and `repair` makes one fit what came."""
         self.rebuilds += 1
         self.complete = False
         retraced = self._retrace(deadline.share(self.tuning.retrace_time_share))

@@ -49,5 +49,5 @@ def normalised(candidates: Candidates) -> Candidates:
 
 
 def entropy(weights: np.ndarray) -> float:
-    """In bits, of weights that sum to 1."""
+    """The entropy in bits of weights that sum to 1."""
     return abs(float(np.sum(weights * np.log2(weights))))

@@ -30,7 +30,7 @@ def _resets_left(boards: np.ndarray) -> np.ndarray:
 
 
 class QuietPlies:
-    """For one side of one game."""
+    """What one side knows of the count of plies since the last capture or pawn move."""
 
     def __init__(self, start: chess.Board, color: chess.Color) -> None:
         self._at_start = min(start.halfmove_clock, QUIET_LIMIT)

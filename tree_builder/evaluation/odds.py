@@ -38,7 +38,7 @@ UNCALIBRATED = Calibration(0.0, 1.0)
 
 
 def with_odds(values: Chances, odds: float) -> Chances:
-    """`1 / odds` undoes it."""
+    """The chances whose odds are `odds` times those of `values`. `1 / odds` undoes it."""
     return odds * values / (1 + (odds - 1) * values)
 
 

@@ -27,7 +27,7 @@ def on_curve(score: int, scale: float, ceiling: float, loss_per_ply: float) -> f
 
 @inline
 def to_value(score: int, scale: float) -> float:
-    """On the default curve, to which the opponent model is fitted."""
+    """The value of a score on the default curve, to which the opponent model is fitted."""
     return on_curve(score, scale, MATERIAL_CEILING, LOSS_PER_PLY)
 
 

@@ -45,7 +45,7 @@ def _full_sight(tree: Tree, table: Table, action: int) -> float:
 
 @kernel
 def _set_rewards(tree: Tree, expansions: np.ndarray, own_rewards: np.ndarray, of_state: np.ndarray) -> None:
-    """For the states of one turn that have an expansion. As far as a cost was sampled, it gives way to its state's."""
+    """Sets the rewards of one turn's expanded states. A cost gives way to its state's as far as it was sampled."""
     costs, sums, counts = np.empty(len(expansions)), np.zeros(state_count(tree)), np.zeros(state_count(tree))
     for index, each in enumerate(expansions):
         costs[index] = each.full_sight - value_below(tree, each.action, of_state)
@@ -64,7 +64,7 @@ def _set_rewards(tree: Tree, expansions: np.ndarray, own_rewards: np.ndarray, of
 
 
 class LaterTurns:
-    """Of one tree, up to `horizon` turns in all and about `most_actions` more actions. Turns count from 0.
+    """One tree's later turns, up to `horizon` in all and about `most_actions` more actions. Turns count from 0.
 
     Their cells are taken at the values that they have when they are added. `spread` is how far an expansion may move
     the value of a move.

@@ -1,4 +1,4 @@
-"""A rollout of a whole row: after each of our moves, the opponent senses and replies by a plan of its own."""
+"""Solves a row of the table: after each of our moves, the opponent senses and replies by a plan of its own."""
 
 import numpy as np
 
@@ -8,14 +8,14 @@ from tree_builder.turns.builder import TurnTree
 
 
 class Replies:
-    """For the rows of one tree. A gain counts `trust` times, and levels off at `ceiling`."""
+    """Gives the losses of the replies for one tree's rows. A loss counts `trust` times, and levels off at `ceiling`."""
 
     def __init__(self, turn: TurnTree, outlook: Outlooks, trust: float, ceiling: float) -> None:
         self._turn, self._outlook, self._trust, self._ceiling = turn, outlook, trust, ceiling
         self._seen: dict[int, np.ndarray] = {}  # by row and column: the chance of going unseen, then of each sense
 
     def __call__(self, row: int, deadline: Deadline) -> np.ndarray | None:
-        """By column: the share of the way to a win that the move gains. None if the deadline came first."""
+        """By column: the loss of the reply that is counted on. None if the deadline came first."""
         turn = self._turn
         if not (outlook := self._outlook(turn.boards[row], deadline)):
             return None
@@ -27,7 +27,7 @@ class Replies:
         return self._ceiling * np.tanh(self._trust * outlook.losses[places] / self._ceiling)
 
     def expected(self, state: int, action: int) -> tuple[float, np.ndarray] | None:
-        """The chance that a move goes unseen, and of each sense of theirs, over the state's rows that were played."""
+        """The chance that a move goes unseen, and of each sense of theirs, over the state's rows that were solved."""
         members = self._turn.members(state)
         members = members[np.isin(members["row"], list(self._seen))]
         if not len(members):

@@ -19,7 +19,7 @@ from tree_builder.mdp.tree import NO_NODE, children
 
 
 class EpisodicLearner:
-    """Meets TreeLearner. An episode collects the known rewards of its path, and a cell of each move that it makes.
+    """A TreeLearner that samples episodes. Each collects the known rewards of its path, and a cell of each move.
 
     A first-turn cell is searched once, at the first depth. As for the default learner, only that search is charged:
     reading a value again is free. When an expansion is due it goes to a move of the recommended policy, or else of
@@ -96,11 +96,11 @@ class EpisodicLearner:
         self._expansion_share.start()
 
     def _as_value(self, share: float) -> float:
-        """From a share of the range of returns."""
+        """Turns a share of the range of returns into a value."""
         return min(max(share * (1 + 2 * self._margin) - self._margin, 0.0), 1.0)
 
     def _used(self) -> float:
-        """Of the budget. Episodes are limited too, or a tree whose cells are all searched would never be left."""
+        """The budget used so far. Episodes count too, or a tree whose cells are all searched would never be left."""
         return max(self._spent, self._episodes / self._tuning.episodes_per_rollout)
 
     def _is_spent(self) -> bool:
@@ -164,7 +164,7 @@ class EpisodicLearner:
             self._outcomes.pop(move, None)
 
     def _cell_value(self, state: int, action: int, is_first: bool) -> float:
-        """On a row that is drawn from the state's. Out of time or work, quiescence stands in for the search."""
+        """The move's value on a row drawn from the state's. Out of time or work, quiescence stands in for a search."""
         table, members = self._shared.table, self._shared.members(state)
         row = members["row"][np.searchsorted(np.cumsum(members["probability"][:-1]), self._random.random())]
         source = int(table.cells["source"][table.rows["start"][row] + self._shared.tree.actions[action]["label"]])

@@ -17,7 +17,7 @@ class DepthSchedule(NamedTuple):
     costs: np.ndarray  # by step: of the rollout that leaves it, the first being 1
 
     def within(self, rollouts: float) -> "DepthSchedule":
-        """Without the steps whose rollout costs more, and so without the doubt that only they could remove."""
+        """The schedule without the steps that cost more, and so without the doubt that only they could remove."""
         steps = int(np.sum(self.costs <= rollouts))
         return DepthSchedule(self.widths[:steps], self.costs[:steps])
 

@@ -54,7 +54,7 @@ def _adverse_bounds(
 
 
 class SharedLearner:
-    """Meets TreeLearner."""
+    """The default TreeLearner."""
 
     def __init__(
         self,
@@ -125,7 +125,7 @@ class SharedLearner:
         return bool(len(values))
 
     def _due_task(self, contest: Contest, idle: bool = False) -> Task | None:
-        """To solve a row or to expand a move, if that work is short of its share. When `idle`, shares do not count."""
+        """The row to solve or move to expand, if that work is short of its share. When `idle`, shares do not count."""
         table, spent, left = self._shared.table, self._spent, self._budget.less(self._spent)
         if self._solved.share.is_due(spent, left, idle) and (row := self._pick_row(contest)) is not None:
             return functools.partial(self._solved.solve, table, row)
@@ -136,12 +136,12 @@ class SharedLearner:
         return None
 
     def _expand(self, later: LaterTurns, move: int, deadline: Deadline) -> float:
-        """Or a move below it, if it is expanded already. Returns the cost."""
+        """Expands the move, or one below it if it is expanded already. Returns the cost."""
         move = later.most_doubtful(move)
         return self._expansion_share.charge() if later.expand(move, deadline) else 0.0
 
     def contest(self, scale: float = 1.0, last: Contest | None = None) -> Contest:
-        """At the root last learned, with the widths times `scale`. The arrays of `last` are used again."""
+        """Finds the leader and the challenger, with the widths times `scale`. The arrays of `last` are used again."""
         table = self._shared.table
         self._estimate(scale)
         leader = self._policies.best(self.estimates.value, last.leader.values if last else None)
@@ -195,7 +195,7 @@ class SharedLearner:
         return cells[np.argsort(-doubt / np.sqrt(self._costs(cells)), kind="stable")]
 
     def _pick_row(self, contest: Contest) -> int | None:
-        """Of the rows that are not solved, the one where the two policies differ most."""
+        """The unsolved row on which the two policies differ most."""
         difference = np.abs(contest.leader.usage - contest.challenger.usage)
         return self._solved.best_row(self._shared.table, difference * (self.estimates.upper - self.estimates.lower))
 
