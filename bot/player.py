@@ -59,14 +59,14 @@ class Barreleye(reconchess.Player):
             return None
         started = time.monotonic()
         self._budget = self._limited_by(self._clock.start_turn(seconds_left))
-        budget, decision = self._budget.share(self._settings.sense_share), None
+        decision = None
         with self._guard("updating the belief", breaks_belief=True):
             if self._driver.is_broken:
                 self._chooser.restart(self._likely_board())
-            self._chooser.catch_up(budget)
+            self._chooser.catch_up(self._budget)
         with self._guard("choosing a sense"):
             if not self._driver.is_broken:
-                decision = self._chooser.sense(budget, self._advice())
+                decision = self._chooser.sense(self._budget.share(self._settings.sense_share), self._advice())
                 self._budget = self._budget.less(decision.spent)
         with self._guard("recording"):
             self._journal.note_sense(self._driver, decision, time.monotonic() - started, seconds_left)

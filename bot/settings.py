@@ -122,7 +122,7 @@ class Settings(BaseModel):
         default=None, ge=0, description="Seeds all of the bot's chance. Unset, every game differs."
     )
     sense_share: Annotated[float, Tunable(0.05, 0.6)] = Field(
-        default=0.18, gt=0, lt=1, description="The share of a turn's budget that the sense may use."
+        default=0.18, gt=0, lt=1, description="The share of a turn's budget for choosing the sense."
     )
     memory_mb: int = Field(default=1500, ge=500, description="Bounds the whole process, by lowering `max_boards`.")
     fallback: bool = Field(default=True, description="Log an error in planning and play on. Off, the error is raised.")

@@ -38,4 +38,4 @@ class PlannerTuning(Group):
     turns_to_plan_for: int = number(28, 12, 60, "A turn takes the spare clock divided by this.", log=True)
     increment_share: float = number(0.8, 0.3, 1, "The share of the clock's gain in a turn that a turn may spend.")
     first_turn_seconds: float = number(0.6, 0.1, 5, "The most for the first turn, doubling with each.", log=True)
-    belief_time_share: float = number(0.6, 0.2, 0.9, "The most of a choice's time that the belief may take.")
+    belief_time_share: float = number(0.4, 0.2, 0.9, "The most of the time left that a belief's update may take.")

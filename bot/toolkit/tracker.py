@@ -90,7 +90,7 @@ class Tracker:
     A ranking is worked out once a turn, and stops early when no rival can be better. Senses may take `sense_share` of
     `seconds_per_turn`, and moves the rest. `rollouts_per_turn` replaces both limits, and with `seed` makes the answers
     repeat. The belief is brought up to date by the first question after an observation. In `boards` or `chances` that
-    may take a further 60% of `seconds_per_turn`.
+    may take a further 40% of `seconds_per_turn`.
 
     An observation is impossible if it contradicts the rules, our own pieces, the number of opposing pieces or this
     turn's sense. While the game so far allows at most 2,000 boards and the belief has dropped none, it must also fit
