@@ -18,6 +18,9 @@ class Budget(NamedTuple):
     def share(self, fraction: float) -> "Budget":
         return Budget(self.rollouts * fraction, self.deadline.share(fraction))
 
+    def within(self, limit: Deadline) -> "Budget":
+        return Budget(self.rollouts, min(self.deadline, limit, key=lambda each: each.seconds_left()))
+
     def less(self, rollouts: float) -> "Budget":
         return Budget(max(self.rollouts - rollouts, 0), self.deadline)
 

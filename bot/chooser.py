@@ -10,6 +10,7 @@ from bot.driver import Driver
 from bot.parts import assemble
 from bot.settings import Settings
 from opponent_models.model_file import Fit
+from tree_builder.deadline import NEVER, Deadline
 
 BookStates = dict[str, list[Entry]]
 
@@ -49,12 +50,16 @@ class Chooser:
     def from_book(self) -> Decision | None:
         return advise(self.book, self.driver.history.state, self.settings.book_visits)
 
-    def sense(self, budget: Budget, advice: Decision | None = None) -> Decision:
-        """Chooses this turn's sense. `advice`, if there is any, is taken instead of planning."""
-        self._get_in_step(budget)
+    def sense(self, turn: Budget, advice: Decision | None = None, limit: Deadline = NEVER) -> Decision:
+        """Chooses this turn's sense by `limit`, on its share of what the belief leaves of the whole `turn`.
+
+        `advice`, if there is any, is taken instead of planning.
+        """
+        self._get_in_step(turn.within(limit))
         if advice:
             self._skip_sense()
             return advice
+        budget = turn.share(self.settings.sense_share).within(limit)
         decision = self.parts.planner.choose_sense(self.driver.before_sense, self.driver.forecast, budget)
         self._started, self._planned_sense = self.driver.turns, decision.action
         return decision

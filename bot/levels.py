@@ -15,15 +15,15 @@ class Level(NamedTuple):
 
 FULL_STRENGTH = 10
 LEVELS = {
-    1: Level(5, 2, 0.9),
-    2: Level(5, 2, 0.3),
-    3: Level(5, 3, 0.28),
+    1: Level(5, 1, 1.5),
+    2: Level(5, 2, 0.6),
+    3: Level(5, 3, 0.22),
     4: Level(5, 8, 0.15),
-    5: Level(5, 15, 0.11),
-    6: Level(10, 35, 0.07),
-    7: Level(15, 150, 0.03),
-    8: Level(40, 800, 0.0),
-    9: Level(150, 5000, 0.0),
+    5: Level(5, 18, 0.1),
+    6: Level(10, 40, 0.07),
+    7: Level(12, 150, 0.03),
+    8: Level(25, 800, 0.0),
+    9: Level(100, 5000, 0.0),
 }
 # A work budget does not count the belief's work, so a lower level asks the opponent model about no more boards.
 MOST_MODELLED = 32

@@ -66,7 +66,7 @@ class Barreleye(reconchess.Player):
             self._chooser.catch_up(self._budget)
         with self._guard("choosing a sense"):
             if not self._driver.is_broken:
-                decision = self._chooser.sense(self._budget.share(self._settings.sense_share), self._advice())
+                decision = self._chooser.sense(self._budget, self._advice())
                 self._budget = self._budget.less(decision.spent)
         with self._guard("recording"):
             self._journal.note_sense(self._driver, decision, time.monotonic() - started, seconds_left)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 # Settings, and names in the table [tuning]. A name that is here is never used again.
-RETIRED = ("initiative", "ponder", "threads")
+RETIRED = ("initiative", "largest_gamble", "ponder", "threads")
 
 
 def _tables(values: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -1,6 +1,7 @@
 """The folder `rivals_dir`: a file for each opponent's name, which any number of processes may read and update.
 
-A file is an `.npz` archive with `version`, `games` (a fingerprint of each) and the arrays of a Rival.
+A file is an `.npz` archive with `version`, `games` (a fingerprint of each) and the arrays of a Rival. Version 1 had
+weights for two plans, which are added up.
 
 It is named rival-NAME-DIGEST.npz. An update holds a lock, and replaces the file in one step. A damaged file costs a
 warning, and is renamed at the next update. `tune`, `book`, `analyse` and `review` leave the folder alone.
@@ -27,11 +28,12 @@ from opponent_models.catalogue import fit_named, is_fitted
 from opponent_models.fitting.rival import Rival, after_game, stranger
 from opponent_models.fitting.watching import Played, watch
 from opponent_models.model_file import Fit
+from opponent_models.stored_weights import StoredWeights
 from tree_builder.files import read_arrays, replacing
 
 logger = logging.getLogger(__name__)
 
-RIVAL_VERSION = 1
+RIVAL_VERSION = 2
 LONGEST_WAIT = 10  # seconds, for another process's update
 NAME_LENGTH = 40
 
@@ -72,19 +74,12 @@ class RivalFile:
         """An opponent without a file is a stranger. Raises RivalError."""
         if not self.path.exists():
             return Memory(stranger(), np.zeros(0, np.uint64))
-        stored = read_arrays(self.path, RIVAL_VERSION, "Barreleye", RivalError, damaged=DamagedError)
-        rival, games = (
-            Rival(*(stored.get(name, np.empty(0)) for name in Rival._fields)),
-            stored.get("games", np.empty(0)),
-        )
-        fits = (
-            own.shape == blank.shape and own.dtype == blank.dtype for own, blank in zip(rival, stranger(), strict=True)
-        )
-        if not (
-            all(fits) and all(np.isfinite(own).all() for own in rival) and games.dtype == np.uint64 and games.ndim == 1
-        ):
-            raise DamagedError(f"{self.path} is damaged, or was not made by Barreleye")
-        return Memory(rival, games)
+        arrays = read_arrays(self.path, RIVAL_VERSION, "Barreleye", RivalError, damaged=DamagedError)
+        damaged = DamagedError(f"{self.path} is damaged, or was not made by Barreleye")
+        stored, games = StoredWeights(arrays, damaged, int(arrays["version"]) == 1), arrays.get("games", np.empty(0))
+        if games.dtype != np.uint64 or games.ndim != 1:
+            raise damaged
+        return Memory(Rival(*(stored.read(name, blank.shape) for name, blank in stranger()._asdict().items())), games)
 
     def fit(self) -> Fit | None:
         """The model to play with; None for the settings' own. A file that cannot be used costs a warning."""

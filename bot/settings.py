@@ -122,7 +122,7 @@ class Settings(BaseModel):
         default=None, ge=0, description="Seeds all of the bot's chance. Unset, every game differs."
     )
     sense_share: Annotated[float, Tunable(0.05, 0.6)] = Field(
-        default=0.18, gt=0, lt=1, description="The share of a turn's budget for choosing the sense."
+        default=0.22, gt=0, lt=1, description="The share of a turn's budget for choosing the sense."
     )
     memory_mb: int = Field(default=1500, ge=500, description="Bounds the whole process, by lowering `max_boards`.")
     fallback: bool = Field(default=True, description="Log an error in planning and play on. Off, the error is raised.")
@@ -179,13 +179,13 @@ class Settings(BaseModel):
         default=1.0, gt=0, le=1, description="The power to which planning raises the belief's weights."
     )
     danger_share: Annotated[float, Tunable(0, 0.3)] = Field(
-        default=0.09, ge=0, le=0.5, description="The least weight for checks, against an opponent of a weak type."
+        default=0.05, ge=0, le=0.5, description="The least weight for checks, against an opponent of a weak type."
     )
     information_value: Annotated[float, Tunable(0, 0.06)] = Field(
         default=0.014, ge=0, le=0.2, description="The worth of each bit that a sense tells."
     )
-    whim: Annotated[float, Tunable(0, 0.04)] = Field(
-        default=0.015, ge=0, le=0.1, description="The largest random bias between moves. It fades after the opening."
+    whim: Annotated[float, Tunable(0, 0.08)] = Field(
+        default=0.03, ge=0, le=0.1, description="The largest random bias between moves. It fades after the opening."
     )
 
     learner: Annotated[LearnerName, Tunable(choices=get_args(LearnerName))] = Field(
@@ -199,9 +199,6 @@ class Settings(BaseModel):
     )
     self_play_share: Annotated[float, Tunable(0, 0.7)] = Field(
         default=0.3, ge=0, lt=1, description="The most of a budget for working out how they would sense and reply."
-    )
-    largest_gamble: Annotated[float, Tunable(0.05, 1, log=True)] = Field(
-        default=1.0, gt=0, le=1, description="The most that going unseen counts for, as a share of the way to a win."
     )
     bound_width: Annotated[float, Tunable(0.02, 0.4, log=True)] = Field(
         default=0.18, gt=0, le=1, description="How wrong a value may be before its first rollout."

@@ -40,11 +40,8 @@ PARAMETERS: dict[str, Parameter] = {
 
 _OPPONENT_MODEL = {
     "defence": Mechanism("Expecting the moves that we would miss", "defence", False),
-    "wary_opponent": Mechanism("They may expect the moves that they would miss", "expected_deceptive_share", 0.0),
     "their_board": Mechanism("Their move is judged on the boards that they believe in", "believed_boards", 0),
     "deep_features": Mechanism("Move features from a search and from their solved turn", "deep_feature_depth", 0),
-    "opening_features": Mechanism("Move features for the very opening position", "opening_features", False),
-    "last_move_features": Mechanism("Move features that rest on each side's last move", "last_move_features", False),
     "opponent_belief": Mechanism("Their doubt about our pieces lasts from turn to turn", "opponent_belief_size", 0),
     "type_adaptation": Mechanism("The opponent types' shares follow the evidence", "type_memory", 0.0),
 }
@@ -65,7 +62,6 @@ _PLANNER = {
 _LEARNER = {
     "guided_search": Mechanism("Bounds steer the searches, which are not spread evenly", "learner", "even"),
     "bound_decay": Mechanism("A bound narrows with each deeper search", "bound_decay", 1.0),
-    "decided_bounds": Mechanism("Bounds are narrower near a value of 0 or 1", "decided_width", 1.0),
 }
 MECHANISMS: dict[str, Mechanism] = _OPPONENT_MODEL | _PLANNER | _LEARNER
 

@@ -68,12 +68,12 @@ def fit_named(name: str) -> Fit:
 
 def turn_solver(evaluator: Evaluator, types: Types, tuning: ModelTuning = MODEL_TUNING) -> TurnSolver:
     """Whatever was fitted, each side is taken to expect the shipped prior policy of the other."""
-    return TurnSolver(evaluator, Fitted(evaluator, shipped_fit().moves, tuning), types, tuning)
+    return TurnSolver(evaluator, Fitted(evaluator, shipped_fit().moves), types, tuning)
 
 
 def move_policy(fit: Fit, evaluator: Evaluator, tuning: ModelTuning = MODEL_TUNING) -> MovePolicy:
     """How the fit's types move, with their shares as they are before the first move."""
-    return MovePolicy(evaluator, Fitted(evaluator, fit.moves, tuning), fit.types, tuning.type_memory, fit.types.priors)
+    return MovePolicy(evaluator, Fitted(evaluator, fit.moves), fit.types, tuning.type_memory, fit.types.priors)
 
 
 def load_opponent(

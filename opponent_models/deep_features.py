@@ -15,9 +15,8 @@ DEEP_SHAPES = {
     "deep shortfall": (_FINE,),
     "deep shortfall, quick shortfall": (_ROUGH, _ROUGH),
     "place by deep score": (PLACES,),
-    "chance under the naive plan": (_CHANCE,),
-    "chance under the wary plan": (_CHANCE,),
-    "the greater chance, deep shortfall": (_CHANCE, _ROUGH),
+    "chance under the plan": (_CHANCE,),
+    "chance under the plan, deep shortfall": (_CHANCE, _ROUGH),
     "chance that the last move went unseen, deep shortfall": (_UNSEEN, _ROUGH),
 }
 
@@ -26,7 +25,7 @@ class DeepFacts(NamedTuple):
     """What deeper work found on one board, with an element for each of its choices."""
 
     scores: np.ndarray  # from a search
-    chances: np.ndarray  # (LEVELS, moves): under the mover's planned policy
+    chances: np.ndarray  # under the mover's planned policy
     unseen: float  # the chance that the mover does not know of the other side's last move
 
 
@@ -36,8 +35,5 @@ def describe_deeply(quick_scores: np.ndarray, facts: DeepFacts) -> np.ndarray:
     fine = np.digitize(scores.max() - scores, SHORTFALLS)
     deep, quick = np.digitize([scores.max() - scores, quick_scores.max() - quick_scores], ROUGH_SHORTFALLS)
     place = np.minimum((scores > scores[:, np.newaxis]).sum(axis=1), PLACES - 1)
-    naive, wary = np.digitize(facts.chances, CHANCES)
-    greater, unseen = np.maximum(naive, wary), np.digitize(facts.unseen, UNSEEN)
-    return np.column_stack(
-        [fine, deep * _ROUGH + quick, place, naive, wary, greater * _ROUGH + deep, unseen * _ROUGH + deep]
-    )
+    chance, unseen = np.digitize(facts.chances, CHANCES), np.digitize(facts.unseen, UNSEEN)
+    return np.column_stack([fine, deep * _ROUGH + quick, place, chance, chance * _ROUGH + deep, unseen * _ROUGH + deep])

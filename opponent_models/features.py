@@ -85,8 +85,6 @@ SILENT = -1  # within a family: it says nothing of the move, as most say nothing
 _STARTS = np.cumsum([1, *(math.prod(shape) + 1 for shape in SHAPES.values())])
 GENERAL_FEATURES, FEATURES = int(_STARTS[GENERAL_FAMILIES]) - 1, int(_STARTS[-1]) - 1
 DEEP_STARTS = _STARTS[DEEP_FAMILIES]
-SILENT_FEATURES = _STARTS[:-1] + SILENT  # by family
-LAST_MOVE_FAMILIES, OPENING_FAMILIES = slice(FIRST_LAST_MOVE_FAMILY, DEEP_FAMILIES.start), slice(GENERAL_FAMILIES, None)
 FIRST_DEEP_FEATURE = int(DEEP_STARTS[0]) - 1
 
 

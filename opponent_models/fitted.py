@@ -11,12 +11,8 @@ from opponent_models.features import (
     FEATURES,
     GENERAL_FAMILIES,
     GENERAL_FEATURES,
-    LAST_MOVE_FAMILIES,
-    OPENING_FAMILIES,
-    SILENT_FEATURES,
     describe_moves,
 )
-from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.kernels import inline, kernel
 from tree_builder.rules.keys import board_keys
@@ -75,22 +71,18 @@ def move_probabilities(model: Model, features: np.ndarray, offsets: np.ndarray) 
 class Fitted:
     """The prior policy. On the one board that it was told about by `knowing`, it also has the deep features."""
 
-    def __init__(self, evaluator: Evaluator, model: Model, tuning: ModelTuning = MODEL_TUNING) -> None:
-        self._evaluator, self._model, self._tuning = evaluator, model, tuning
+    def __init__(self, evaluator: Evaluator, model: Model) -> None:
+        self._evaluator, self._model = evaluator, model
         self._known: tuple[np.uint64, DeepFacts] | None = None  # with the board's key
 
     def knowing(self, board: np.ndarray, facts: DeepFacts) -> "Fitted":
-        informed = Fitted(self._evaluator, self._model, self._tuning)
+        informed = Fitted(self._evaluator, self._model)
         informed._known = board_keys(board)[0], facts
         return informed
 
     def describe(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         scores = self._evaluator.quick_scores(boards, choices)
         features = describe_moves(boards, choices, scores)
-        if not self._tuning.last_move_features:
-            features[:, LAST_MOVE_FAMILIES] = SILENT_FEATURES[LAST_MOVE_FAMILIES]
-        if not self._tuning.opening_features:
-            features[:, OPENING_FAMILIES] = SILENT_FEATURES[OPENING_FAMILIES]
         if self._known:
             key, facts = self._known
             for index in np.flatnonzero(board_keys(boards) == key).tolist():

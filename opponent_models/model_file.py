@@ -1,15 +1,18 @@
 """A fitted opponent on disk: an `.npz` file with `version`, the arrays of a Model and those of its Types.
 
-Versions 3 and 4 had three ways of sensing, each with a trust and no style. Version 2 had none of those and no deep
-features, and version 1 no hidden units or opening features either. Missing weights are read as zeros, which add nothing
-to any move.
+Versions 3 to 5 had weights for two plans, which are added up. Versions 3 and 4 had three ways of sensing, each with a
+trust and no style. They become three more types, which have 55% of the prior share and move by the prior policy.
+Version 2 had none of those and no deep features, and version 1 no hidden units or opening features either. Missing
+weights are read as zeros, which add nothing to any move.
 
-The three ways of sensing become three more types, which have 55% of the prior share and move by the prior policy.
+The shipped `ladder.npz` is a fit from scratch to 1,277 games, with 15% of them held out and every turn solved:
 
-The shipped `ladder.npz` is a fit from scratch, with 15% of the games held out, on: every named bot but `trout` in 566
-games of the JHU/APL ladder; both sides of 260 games of self-play; and both sides of 48 games against oracle, raider,
-skulker and attacker. `barreleye fit GAMES --from-scratch --hold-out 0.15` makes such a file. The ladder games, which
-also gave the default `temperature`, were collected by https://github.com/ewanlimr25/ReconChess_Python (MIT licence).
+- every named bot but `trout` in the games of the JHU/APL ladder;
+- both sides of 260 games of self-play, and of 210 against the two releases;
+- the opponent's side of 220 games against raider, 110 against oracle, 40 against attacker and 38 against skulker.
+
+`barreleye fit GAMES --from-scratch --hold-out 0.15` makes such a file. The ladder games, which also gave the default
+`temperature`, were collected by https://github.com/ewanlimr25/ReconChess_Python (MIT licence).
 """
 
 import functools
@@ -22,10 +25,10 @@ from opponent_models.features import FEATURES, FIRST_DEEP_FEATURE, GENERAL_FEATU
 from opponent_models.fitted import Model, blank_model
 from opponent_models.player_types import MOST_TYPES, Types, blank_types
 from opponent_models.single import ModelError
-from opponent_models.style import LEVELS
+from opponent_models.stored_weights import StoredWeights
 from tree_builder.files import read_arrays, replacing
 
-MODEL_VERSION = 5
+MODEL_VERSION = 6
 SHIPPED_MODEL = Path(__file__).with_name("ladder.npz")
 _PLAIN = np.arange(FIRST_DEEP_FEATURE)
 # The rows of today's arrays that older files hold.
@@ -34,7 +37,7 @@ _OLD_ROWS: dict[int, dict[str, np.ndarray | slice]] = {
     2: {"weights": np.concatenate([_PLAIN, np.arange(GENERAL_FEATURES, FEATURES)]), "hidden": _PLAIN},
 }
 _OLD_TYPES, _OLD_SHARE = 3, 0.55
-_OLD_TRUST = {3: (_OLD_TYPES, 1 + LEVELS), 4: (2, _OLD_TYPES, 1 + LEVELS)}  # its shape
+_OLD_TRUST = {3: (_OLD_TYPES, 3), 4: (2, _OLD_TYPES, 3)}  # its shape
 
 
 class Fit(NamedTuple):
@@ -53,39 +56,51 @@ def save_fit(fit: Fit, path: Path, **others: Any) -> None:
         np.savez_compressed(file, version=MODEL_VERSION, **fit.moves._asdict(), **fit.types._asdict(), **others)
 
 
-def _beside_the_shipped(stored: dict[str, np.ndarray]) -> Types:
+def _beside_the_shipped(stored: StoredWeights, version: int) -> Types:
     """The ways of sensing of version 3 or 4, as types that move by the prior policy. They keep the share they had."""
-    trust = stored["trust"].reshape(-1, _OLD_TYPES, 1 + LEVELS)[0, :, 1:]  # after a quiet move, in the two plans
-    own = blank_types(_OLD_TYPES)._replace(priors=_OLD_SHARE * stored["priors"], senses=stored["senses"], trust=trust)
+    blank = blank_types(_OLD_TYPES)
+    own = blank._replace(
+        priors=_OLD_SHARE * stored.read("priors", blank.priors.shape),
+        senses=stored.read("senses", blank.senses.shape),
+        # After a quiet move, in the two plans.
+        trust=stored.read("trust", _OLD_TRUST[version]).reshape(-1, _OLD_TYPES, 3)[0, :, 1:].sum(axis=1),
+    )
     shipped = shipped_fit().types._replace(priors=(1 - _OLD_SHARE) * shipped_fit().types.priors)
     return Types(*map(np.concatenate, zip(own, shipped, strict=True)))
 
 
+def _types(stored: StoredWeights) -> Types:
+    count = min(max(stored.arrays.get("priors", np.empty(0)).size, 1), MOST_TYPES)
+    shapes = {name: array.shape for name, array in blank_types(count)._asdict().items()}
+    if stored.has_two_plans:
+        shapes["trust"] = count, 2
+    types = Types(**{name: stored.read(name, shape) for name, shape in shapes.items()})
+    return types._replace(trust=types.trust.reshape(count, -1).sum(axis=1))
+
+
 def load_fit(path: Path) -> Fit:
-    stored = read_arrays(path, MODEL_VERSION, "`barreleye fit`", ModelError)
-    version, moves = int(stored["version"]), blank_model()
+    return fit_in(open_fit(path))
+
+
+def open_fit(path: Path) -> StoredWeights:
+    """All the arrays of a fitted file. Raises ModelError."""
+    arrays = read_arrays(path, MODEL_VERSION, "`barreleye fit`", ModelError)
     damaged = ModelError(f"{path} is damaged, or was not made by `barreleye fit`")
+    return StoredWeights(arrays, damaged, has_two_plans=3 <= int(arrays["version"]) <= 5)
 
-    def checked(name: str, shape: tuple[int, ...]) -> np.ndarray:
-        array = stored.get(name, np.empty(0))
-        if array.shape != shape or array.dtype != np.float32 or not np.isfinite(array).all():
-            raise damaged
-        return array
 
+def fit_in(stored: StoredWeights) -> Fit:
+    version, moves = int(stored.arrays["version"]), blank_model()
     parts = moves._asdict()
     for name, rows in _OLD_ROWS.get(version, dict.fromkeys(parts, slice(None))).items():
-        parts[name][rows] = checked(name, parts[name][rows].shape)
+        parts[name][rows] = stored.read(name, parts[name][rows].shape)
     if version in _OLD_ROWS:
         return Fit(moves, shipped_fit().types)
-    count = _OLD_TYPES if version in _OLD_TRUST else min(max(stored.get("priors", np.empty(0)).size, 1), MOST_TYPES)
-    shapes = {name: array.shape for name, array in blank_types(count)._asdict().items()}
-    if version in _OLD_TRUST:
-        shapes = {"priors": shapes["priors"], "senses": shapes["senses"], "trust": _OLD_TRUST[version]}
-    arrays = {name: checked(name, shape) for name, shape in shapes.items()}
-    is_negative = any((array < 0).any() for name, array in arrays.items() if name not in ("senses", "styles"))
-    if is_negative or not np.isclose(arrays["priors"].sum(), 1):
-        raise damaged
-    return Fit(moves, _beside_the_shipped(arrays) if version in _OLD_TRUST else Types(**arrays))
+    types = _beside_the_shipped(stored, version) if version in _OLD_TRUST else _types(stored)
+    shares = types.priors, types.trust, types.check_trust, types.slips
+    if np.min(shares) < 0 or not np.isclose(types.priors.sum(), 1):
+        raise stored.damaged
+    return Fit(moves, types)
 
 
 @functools.cache

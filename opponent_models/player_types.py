@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from opponent_models.planning.sense_features import SENSE_FEATURES
-from opponent_models.style import LEVELS, PRIOR, STYLE_FEATURES
+from opponent_models.style import PRIOR, STYLE_FEATURES
 
 FITTED_TYPES, MOST_TYPES = 6, 9
-# Barreleye's own. They are mostly the error of the quiescence values by which a reply is judged.
-SLIPS_OF_AN_EQUAL = 0.014
+# The trust that a fit finds for Barreleye, and for a bot that expects no tricks.
+TRUST_OF_AN_EQUAL, TRUST_OF_THE_WEAK = 0.5, 0.75
 
 
 class Types(NamedTuple):
@@ -18,7 +18,9 @@ class Types(NamedTuple):
     priors: np.ndarray  # (types,): the chance of each before a game, summing to 1
     senses: np.ndarray  # (types, SENSE_FEATURES): a sense's log-odds are its features times these
     styles: np.ndarray  # (types, STYLE_FEATURES): the same for a move
-    trust: np.ndarray  # (types, LEVELS): its reply loses this multiple of what each level's planned reply loses
+    trust: (
+        np.ndarray
+    )  # (types,): its reply loses this multiple of what the planned one does; less, if it expects tricks
     check_trust: np.ndarray  # (types,): after a check, times this too, since most players look for checks first
     slips: np.ndarray  # (types,): the fraction of a win that its reply loses beside that, whatever it answers
 
@@ -29,13 +31,13 @@ class Types(NamedTuple):
         return odds / odds.sum(axis=-1, keepdims=True)
 
     def losses(self, planned: np.ndarray, checks: np.ndarray) -> np.ndarray:
-        """(moves, types), without the slips: from (moves, types, LEVELS), and whether each move gives check."""
-        return (planned * self.trust).sum(axis=-1) * np.where(checks[:, np.newaxis], self.check_trust, 1)
+        """(moves, types), without the slips: from what the planned replies lose, and whether each move gives check."""
+        return planned * self.trust * np.where(checks[:, np.newaxis], self.check_trust, 1)
 
     @property
     def weakness(self) -> np.ndarray:
-        """By type, from 0 with the slips of an equal to 1 with twice as many."""
-        return np.clip(self.slips / SLIPS_OF_AN_EQUAL - 1, 0, 1)
+        """By type, from 0 if it sees through tricks as often as we do, to 1 if it expects none."""
+        return np.interp(self.trust, (TRUST_OF_AN_EQUAL, TRUST_OF_THE_WEAK), (0, 1))
 
     def without_style(self) -> "Types":
         """Types that all move by the prior policy."""
@@ -46,6 +48,6 @@ def blank_types(count: int = FITTED_TYPES) -> Types:
     """Types that are all alike: they sense at random and move by the prior policy."""
     styles = np.zeros((count, STYLE_FEATURES), np.float32)
     styles[:, PRIOR] = 1
-    priors, trust = np.full(count, 1 / count, np.float32), np.full((count, LEVELS), 1 / LEVELS, np.float32)
-    check_trust, slips = np.full(count, 1 / 2, np.float32), np.full(count, 2 * SLIPS_OF_AN_EQUAL, np.float32)
+    priors, trust = np.full(count, 1 / count, np.float32), np.ones(count, np.float32)
+    check_trust, slips = np.full(count, 1 / 2, np.float32), np.full(count, 0.028, np.float32)
     return Types(priors, np.zeros((count, SENSE_FEATURES), np.float32), styles, trust, check_trust, slips)

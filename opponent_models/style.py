@@ -11,10 +11,8 @@ from opponent_models.attacker import IDLES
 from opponent_models.single import LEAST_PROBABILITY
 from tree_builder.kernels import kernel
 
-# A naive player expects plain chess. A wary one also expects the moves that a naive one would answer badly.
-NAIVE, WARY = range(LEVELS := 2)
-# The last two are groups: one feature for each level, and one for each of the attacker's kinds of move but the idle.
-PRIOR, SURPLUS, SHORTFALL, PASSES, TRICKS, ATTACKS = 0, 1, 2, 3, slice(4, 4 + LEVELS), slice(4 + LEVELS, None)
+# The last is a group, with a feature for each of the attacker's kinds of move but the idle.
+PRIOR, SURPLUS, SHORTFALL, PASSES, TRICK, ATTACKS = 0, 1, 2, 3, 4, slice(5, None)
 STYLE_FEATURES = ATTACKS.start + IDLES
 # As fractions of a win. A player who cannot see the board makes huge mistakes about as often as large ones.
 SHORTFALL_UNIT, LARGEST_SHORTFALL = 0.05, 0.2
@@ -23,7 +21,7 @@ SHORTFALL_UNIT, LARGEST_SHORTFALL = 0.05, 0.2
 HINT = np.dtype(
     [
         ("surplus", np.float32),  # its chance on the boards that the mover wrongly believes in, beyond its true one
-        ("hoped", np.float32, (LEVELS,)),  # the share of its value that the reply of each level is expected to lose
+        ("hoped", np.float32),  # the share of its value that the reply is expected to lose
     ]
 )
 
@@ -37,9 +35,9 @@ class Moves(NamedTuple):
     offsets: np.ndarray  # (boards + 1,): where each board's moves start, with the pass
 
 
-def shortfalls(values: np.ndarray, losses: np.ndarray | float, offsets: np.ndarray) -> np.ndarray:
+def _shortfalls(moves: Moves, losses: np.ndarray | float) -> np.ndarray:
     """How far each move is behind its board's best, once the expected losses of the replies are counted."""
-    hoped = values + (1 - values) * losses
+    hoped, offsets = moves.values + (1 - moves.values) * losses, moves.offsets
     behind = np.repeat(np.maximum.reduceat(hoped, offsets[:-1]), np.diff(offsets)) - hoped
     return np.minimum(behind, LARGEST_SHORTFALL)
 
@@ -48,10 +46,9 @@ def describe_style(prior: np.ndarray, moves: Moves) -> np.ndarray:
     """float32, (moves, STYLE_FEATURES). `prior` holds the prior policy's chances."""
     features, prior = np.zeros((len(prior), STYLE_FEATURES), np.float32), np.maximum(prior, LEAST_PROBABILITY)
     features[:, PRIOR], features[:, SURPLUS] = np.log(prior), np.log1p(moves.hints["surplus"] / prior)
-    plain = shortfalls(moves.values, 0.0, moves.offsets)
+    plain = _shortfalls(moves, 0.0)
     features[:, SHORTFALL], features[moves.offsets[:-1], PASSES] = plain / SHORTFALL_UNIT, 1
-    for column, hoped in zip(features[:, TRICKS].T, moves.hints["hoped"].T, strict=True):
-        column[:] = (plain - shortfalls(moves.values, hoped, moves.offsets)) / SHORTFALL_UNIT
+    features[:, TRICK] = (plain - _shortfalls(moves, moves.hints["hoped"])) / SHORTFALL_UNIT
     features[:, ATTACKS] = moves.kinds[:, np.newaxis] == np.arange(IDLES)
     return features
 

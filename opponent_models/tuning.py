@@ -1,15 +1,11 @@
 """The parameters of the opponent model that `barreleye fit` does not set."""
 
-from tree_builder.tuning import Group, number, switch
+from tree_builder.tuning import Group, number
 
 
 class ModelTuning(Group):
     type_memory: float = number(0.97, 0, 1, "The chance that a player keeps its type from one move to the next.")
-
-    # The features of the prior policy.
-    deep_feature_depth: int = number(3, 0, 5, "Of the search that describes their replies on the likeliest boards.")
-    opening_features: bool = switch("Describe opening moves by the very position in which they are played.")
-    last_move_features: bool = switch("Describe moves by how they follow each side's last move.")
+    deep_feature_depth: int = number(3, 0, 5, "Of the search that describes their replies on the likeliest board.")
 
     # The size of their solved turn.
     own_belief_size: int = number(12, 1, 48, "The other boards that they expect us to hold possible.", log=True)
@@ -18,15 +14,8 @@ class ModelTuning(Group):
     boards_after_quiet_move: int = number(24, 6, 200, "The boards drawn for their table after a quiet move.", log=True)
     boards_after_capture: int = number(6, 1, 48, "The boards drawn for their table after a capture.", log=True)
 
-    # What the side that answers expects. A deceptive mover counts on the expected loss of the reply.
+    # The plan of the side that answers.
     expected_random_share: float = number(0.1, 0.01, 0.5, "The share of random moves that it expects.", log=True)
-    expected_deceptive_share: float = number(0.25, 0, 1, "The share of deceptive moves that a wary player expects.")
-    deceptive_prior_power: float = number(0.7, 0.2, 1.2, "A deceptive move's odds are this power of its prior chance.")
-    deceptive_temperature: float = number(
-        0.033, 0.01, 0.12, "The shortfall in value that divides a deceptive move's odds by e.", log=True
-    )
-
-    # Its plan.
     reply_temperature: float = number(0.01, 0.002, 0.06, "Of the softmax by which it replies.", log=True)
     planner_sense_temperature: float = number(0.007, 0.001, 0.02, "Of the softmax by which a planner senses.", log=True)
     planner_information_value: float = number(0.02, 0, 0.06, "What a bit is worth to a planner.")

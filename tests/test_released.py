@@ -97,6 +97,8 @@ def test_a_fitted_model_loads_with_every_weight(release):
     fit = load_fit(path := RELEASED / release / "trout.npz")
     for name in ("weights", "hidden"):
         stored, loaded = np.load(path)[name], getattr(fit.moves, name)
+        if release == SECOND:  # The 13 rows for each of its two plans are added up.
+            stored = np.concatenate([stored[:6768], stored[6768:6781] + stored[6781:6794], stored[6794:]])
         assert stored.any() and np.array_equal(loaded[loaded != 0], stored[stored != 0])
 
 

@@ -7,14 +7,14 @@ class PlannerTuning(Group):
     # Values and risk.
     residual_scale: float = number(1.0, 0, 2, "Multiplies the network's residual, its value for what goes unseen.")
     edge_over_weaker_types: float = number(
-        450.0, 0, 800, "The Elo added to `rating_edge` against an opponent that surely makes twice our slips."
+        450.0, 0, 800, "The Elo added to `rating_edge` against an opponent that is surely of a weak type."
     )
     exact_endings: bool = switch("Solve an ending of one or two officers against a lone king exactly.")
 
     # Known rewards.
     information_grows: bool = switch("A bit is worth more in a larger belief, in proportion to that belief's bits.")
-    move_noise_decay: float = number(0.8, 0.4, 1, "What each turn leaves of `whim`.")
-    least_move_noise: float = number(0.1, 0, 1, "The share of `whim` that lasts all game.")
+    move_noise_decay: float = number(0.7, 0.4, 1, "What each turn leaves of `whim`.")
+    least_move_noise: float = number(0.05, 0, 1, "The share of `whim` that lasts all game.")
     progress: bool = switch("Charge a leading side for repeating itself, and for nearing the draw by quiet moves.")
     repetition_cost: float = number(0.05, 0, 0.2, "For each repeat of a request, as a share of our lead.")
     patient_plies: int = number(50, 0, 90, "The plies without a capture or pawn move after which a lead fades.")

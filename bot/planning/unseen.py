@@ -19,7 +19,7 @@ def reply_trust(settings: Settings) -> float:
 def solved_replies(settings: Settings, turn: TurnTree, forecast: Forecast) -> Replies | None:
     if not (forecast.outlook and reply_trust(settings)):
         return None
-    return Replies(turn, forecast.outlook, reply_trust(settings), settings.largest_gamble)
+    return Replies(turn, forecast.outlook, reply_trust(settings))
 
 
 def row_solver(settings: Settings, replies: Replies | None) -> RowSolver | None:

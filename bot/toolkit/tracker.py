@@ -32,7 +32,7 @@ from bot.toolkit.knowledge import Knowledge
 from bot.toolkit.ranking import RankedMove, RankedSense, ranked_moves, ranked_senses
 from bot.toolkit.summaries import merged, piece_chances
 from tree_builder.belief.candidates import Candidates, most_likely
-from tree_builder.deadline import Deadline
+from tree_builder.deadline import NEVER, Deadline
 from tree_builder.rules.convert import unpack_board
 from tree_builder.rules.moves import PASS
 
@@ -64,16 +64,17 @@ class _Game:
         self.moves: list[RankedMove] | None = None
         self.spent = 0.0
 
-    def budget(self, seconds: float | None, share: float) -> Budget:
-        """`share` is of the settings' whole turn."""
+    def whole_turn(self) -> Budget:
         settings = self.chooser.settings
-        if settings.work_budget:
-            return Budget(settings.work_budget).share(share)
-        longest = share * settings.seconds_per_turn
-        return Budget(deadline=Deadline.after(longest if seconds is None else min(float(seconds), longest)))
+        work = settings.work_budget
+        return Budget(work) if work else Budget(deadline=Deadline.after(settings.seconds_per_turn))
+
+    def limit(self, seconds: float | None) -> Deadline:
+        """A caller's limit, which a work budget ignores."""
+        return NEVER if seconds is None or self.chooser.settings.work_budget else Deadline.after(float(seconds))
 
     def candidates(self) -> Candidates:
-        self.chooser.catch_up(self.budget(None, 1.0))
+        self.chooser.catch_up(self.whole_turn())
         return self.driver.belief.candidates
 
 
@@ -89,8 +90,8 @@ class Tracker:
 
     A ranking is worked out once a turn, and stops early when no rival can be better. Senses may take `sense_share` of
     `seconds_per_turn`, and moves the rest. `rollouts_per_turn` replaces both limits, and with `seed` makes the answers
-    repeat. The belief is brought up to date by the first question after an observation. In `boards` or `chances` that
-    may take a further 40% of `seconds_per_turn`.
+    repeat. The belief is brought up to date by the first question after an observation, which may take up to 40% of
+    the turn.
 
     An observation is impossible if it contradicts the rules, our own pieces, the number of opposing pieces or this
     turn's sense. While the game so far allows at most 2,000 boards and the belief has dropped none, it must also fit
@@ -210,8 +211,7 @@ class Tracker:
         if game.senses is None:
             if game.has_sensed:
                 raise RuntimeError("senses are ranked before handle_sense_result and ranked_moves")
-            budget = game.budget(seconds, game.chooser.settings.sense_share)
-            decision = game.chooser.sense(budget, game.chooser.from_book())
+            decision = game.chooser.sense(game.whole_turn(), game.chooser.from_book(), game.limit(seconds))
             game.senses, game.spent = ranked_senses(decision), decision.spent
         return list(game.senses)
 
@@ -222,7 +222,7 @@ class Tracker:
         if game.moves is None:
             settings = game.chooser.settings
             share = 1.0 if settings.work_budget or game.senses is None else 1 - settings.sense_share
-            budget = game.budget(seconds, share).less(game.spent)
+            budget = game.whole_turn().share(share).within(game.limit(seconds)).less(game.spent)
             if not game.has_sensed:
                 self.handle_sense_result([])
             game.moves = ranked_moves(game.chooser.move(budget, game.chooser.from_book()), game.driver)

@@ -15,9 +15,9 @@ import reconchess
 
 from bot.settings import Settings, game_seed, load_settings
 from bot.warm_up import warm_up
-from matches.sparring.tilt import load_tilt
+from matches.sparring.tilt import tilt_in
 from matches.sparring.viewpoint import Viewpoint
-from opponent_models.model_file import load_fit
+from opponent_models.model_file import fit_in, open_fit
 from opponent_models.single import ModelError
 from tree_builder.rules.convert import unpack_move
 from tree_builder.rules.senses import INNER_SQUARES
@@ -32,7 +32,8 @@ class StandIn(reconchess.Player):
     def __init__(self, fit: Path | None = None, settings: Settings | None = None) -> None:
         if not (path := fit or os.environ.get(FIT_VARIABLE)):
             raise ModelError(f"{FIT_VARIABLE} should name a file from `barreleye fit`")
-        self._fit, self._tilt, self._settings = load_fit(Path(path)), load_tilt(Path(path)), settings or load_settings()
+        stored = open_fit(Path(path))
+        self._fit, self._tilt, self._settings = fit_in(stored), tilt_in(stored), settings or load_settings()
         warm_up(self._settings.learner, self._settings.horizon)
         self._load_own_kernels()
 

@@ -9,7 +9,6 @@ TRICKS = {
     "opponent_model": "mixture",
     "model_trust": 0.4,
     "self_play_share": 0.3,
-    "largest_gamble": 1.0,
     "rating_edge": 0.0,
     "horizon": 1,
     "value_scale": 600.0,

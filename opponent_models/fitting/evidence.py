@@ -106,17 +106,19 @@ def game_bits(fit: Fit, turns: Watched) -> np.ndarray:
 
 
 def planned_losses(types: Types, turn: Turn) -> np.ndarray:
-    """(types, LEVELS): the fraction of a win that each level's plan gives away, after that type's sense."""
+    """By type: the fraction of a win that the planned reply gives away, after that type's sense."""
     assert turn.sensing
-    return turn.moves.values.max() * types.looks(turn.sensing.features) @ turn.sensing.losses.T
+    return turn.moves.values.max() * types.looks(turn.sensing.features) @ turn.sensing.losses
+
+
+def trusted_losses(types: Types, turn: Turn) -> np.ndarray:
+    """By type: the fraction of a win that its own reply is expected to give away, beside its slips."""
+    return types.losses(planned_losses(types, turn)[np.newaxis], np.array([turn.to_check]))[0]
 
 
 def expected_losses(fit: Fit, turns: Watched, tuning: ModelTuning = MODEL_TUNING) -> list[tuple[Turn, float]]:
     """One player's replies, each with the loss that the fit expects of it, given the player's moves before it."""
-    types, found = fit.types, []
+    types = fit.types
     followed = _follow_types(fit, moves_of([turns], [fit.moves]).likelihoods(types.styles), tuning)
-    for turn, shares in zip(turns, followed, strict=True):
-        if turn.is_reply:
-            [by_type] = types.losses(planned_losses(types, turn)[np.newaxis], np.array([turn.to_check]))
-            found.append((turn, float(shares @ (by_type + types.slips))))
-    return found
+    replies = ((turn, shares) for turn, shares in zip(turns, followed, strict=True) if turn.is_reply)
+    return [(turn, float(shares @ (trusted_losses(types, turn) + types.slips))) for turn, shares in replies]

@@ -17,9 +17,9 @@ from opponent_models.fitting.evidence import (
     Decisions,
     move_bits,
     moves_of,
-    planned_losses,
     sense_bits,
     senses_of,
+    trusted_losses,
     type_shares,
 )
 from opponent_models.fitting.watching import Watched
@@ -46,9 +46,7 @@ STEPS = 30
 class Rival(NamedTuple):
     """All that is remembered of one rival, as float32. In every sum over games, the older ones are discounted."""
 
-    moves: (
-        np.ndarray
-    )  # (2, FEATURES): the shift of the prior policy's weights, and the precision that games gave to each
+    moves: np.ndarray  # (2, FEATURES): the shift of each weight of the prior policy, and its precision
     senses: np.ndarray  # (2, SENSE_FEATURES): the same, for the senses of all types
     types: np.ndarray  # (MOST_TYPES,): the games in which it played like each type
     losses: np.ndarray  # (2,): Σ predicted × real loss of its replies, and Σ predicted², for a regression
@@ -126,7 +124,7 @@ def after_game(rival: Rival, fit: Fit, turns: Watched) -> Rival:
     losses = np.zeros(2)
     for turn in turns:
         if turn.is_reply:
-            [predicted] = fit.types.losses(planned_losses(types, turn)[np.newaxis], np.array([turn.to_check])) @ shares
+            predicted = trusted_losses(types._replace(trust=fit.types.trust), turn) @ shares
             losses += predicted * np.array([turn.loss - shares @ types.slips, predicted])
     learned = Rival(
         moves=_posterior(rival.moves, move_features, moves, moves.chances(style)[:, 0], MOVE_STIFFNESS),

@@ -41,7 +41,7 @@ class Sensing(NamedTuple):
     """One sense of a watched player, described by the solved turn of the move before it."""
 
     features: np.ndarray  # float32, (SENSES, SENSE_FEATURES)
-    losses: np.ndarray  # (LEVELS, SENSES): the share of its best value that the reply loses after each sense
+    losses: np.ndarray  # by sense: the share of its best value that the reply loses
     made: int | None  # a place among INNER_SQUARES; None if it did not sense
 
 

@@ -1,4 +1,4 @@
-"""The values of the side that answers a move, by board and request, and its plan under any weights of those boards."""
+"""The values of the side that answers a move, by board and request, and its plan."""
 
 from typing import NamedTuple
 
@@ -76,30 +76,25 @@ class AnswerTable:
         size: int,
         deadline: Deadline,
     ) -> None:
-        # The table serves other weights too, which favour the unlikely boards, so those are drawn more often.
+        # An unlikely board can decide what a sense is worth, so those are drawn more often and weighted back.
         rest = np.delete(np.arange(len(boards)), sure)
         drawn, stands_for = draw(flattened := np.sqrt(weights[rest]), size, np.random.default_rng(0))
-        self._places = np.concatenate([sure, rest[drawn]])
-        self._boost = np.concatenate([np.ones(len(sure)), stands_for / flattened[drawn]])
-        self.boards, requests = boards.take(self._places), useful_requests(boards[0])
+        own = np.concatenate([weights[sure], stands_for * flattened[drawn]])
+        self.weights = own / own.sum()
+        self.boards, requests = boards.take(np.concatenate([sure, rest[drawn]])), useful_requests(boards[0])
         sources, scores = find_sources(self.boards, requests), []
         for start in range(0, len(self.boards), ROWS_BETWEEN_LOOKS_AT_THE_CLOCK):
             if deadline.passed():
                 raise OutOfTimeError
             rows = slice(start, start + ROWS_BETWEEN_LOOKS_AT_THE_CLOCK)
-            scores.append(score_requests(evaluator.searchers, self.boards[rows], requests, sources[rows]))
+            scores.append(score_requests(evaluator.search_memory, self.boards[rows], requests, sources[rows]))
         self._values = to_values(np.concatenate(scores).ravel(), evaluator.value_scale).reshape(sources.shape)
         self.taken = requests[sources[: len(sure)]]
         self.best = self._values[: len(sure)].max(axis=1)  # like `taken`, by sure board
         self._outcomes, self.checks = partition_boards(self.boards, every_sense=True).outcomes, checked(self.boards)
 
-    def weighted(self, weights: np.ndarray) -> np.ndarray:
-        """Turns the weights of all boards into weights for those of the table."""
-        own = weights[self._places] * self._boost
-        return own / own.sum()
-
-    def plan(self, weights: np.ndarray, temperature: float) -> Plan:
-        weights, chances = self.weighted(weights), np.empty((len(self._outcomes), *self.taken.shape))
+    def plan(self, temperature: float) -> Plan:
+        weights, chances = self.weights, np.empty((len(self._outcomes), *self.taken.shape))
         merits = _plan(self._values, self._outcomes, weights, self.checks, temperature, chances)
         got = np.einsum("sbr,br->sb", chances, self._values[: len(self.best)])
         return Plan(describe_by_merit(merits, weights @ self.checks), chances, np.maximum(1 - got / self.best, 0))

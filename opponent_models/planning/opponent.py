@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,11 +28,17 @@ class PlanningOpponent(NamedTuple):
     last_turn: tuple[Candidates, Move] | None = None  # our move, and the boards before it, the likeliest first
 
     def foresee(self, deadline: Deadline) -> Forecast:
-        found = [(self.moves, OpponentBelief())]
-        with contextlib.suppress(OutOfTimeError):
-            for step in self._steps(*self.last_turn, deadline) if self.solves and self.last_turn else ():
-                found.append(step)
-        (last_move, belief), shares, turns = found[-1], self.moves.type_shares, self.solver.turns
+        last_move, belief, turns, shares = self.moves, OpponentBelief(), self.solver.turns, self.moves.type_shares
+        if self.solves and self.last_turn:
+            # Each step gives better chances of their reply, and the deadline may end it after any.
+            with contextlib.suppress(OutOfTimeError):
+                (before, taken), tuning = self.last_turn, turns.tuning
+                ours, after = self.solver.solved(before.boards[0], deadline), played(before.boards, taken)
+                belief = ours.belief_after(taken, tuning.opponent_belief_size)
+                theirs = turns.solve(after, before.weights, turns.types.priors, deadline) if self.defence else None
+                last_move = with_hints(self.moves, after[:1], belief, tuning.believed_boards, theirs)
+                if depth := tuning.deep_feature_depth:
+                    last_move = with_deep_features(last_move, after[:1], ours, taken, depth, deadline)
         solver = Solver(turns, belief, shares)
         return Forecast(
             last_move=last_move,
@@ -43,19 +48,6 @@ class PlanningOpponent(NamedTuple):
             weakness=float(shares @ turns.types.weakness),
             replies=self._replies if self.defence else None,
         )
-
-    def _steps(
-        self, before: Candidates, taken: Move, deadline: Deadline
-    ) -> Iterator[tuple[MovePolicy, OpponentBelief]]:
-        """Yields their belief when they replied, with ever better chances of the reply. The deadline may end that."""
-        turns, after = self.solver.turns, played(before.boards, taken)
-        tuning, ours = turns.tuning, self.solver.solved(before.boards[0], deadline)
-        belief = ours.belief_after(taken, tuning.opponent_belief_size)
-        yield self.moves, belief
-        theirs = turns.solve(after, before.weights, turns.types.priors, deadline) if self.defence else None
-        yield (policy := with_hints(self.moves, after[:1], belief, tuning.believed_boards, theirs)), belief
-        if depth := tuning.deep_feature_depth:
-            yield with_deep_features(policy, after[:1], ours, taken, depth, deadline), belief
 
     def _replies(self, ours: Candidates, deadline: Deadline) -> MovePolicy | None:
         turns = self.solver.turns

@@ -6,7 +6,6 @@ Stored models rest on their order: to change it, raise MODEL_VERSION and keep re
 import numpy as np
 
 from opponent_models.opening_features import pieces_at_home
-from opponent_models.style import LEVELS
 from opponent_models.tuning import ModelTuning
 from tree_builder.kernels import int64, kernel
 from tree_builder.rules.bitboards import EMPTY, bit, count, steps
@@ -16,14 +15,14 @@ from tree_builder.rules.moves import to_square
 from tree_builder.rules.senses import INNER_SQUARES, WINDOWS
 
 SENSES = len(INNER_SQUARES)
-# Of each merit there are two features at each level: how far the sense falls short of the best, and whether it is
+# Of each merit there are two features: how far the sense falls short of the best, and whether it is
 # as good as the best. The merits are the policy's value, bits, the boards that are left, and checks left in doubt.
 VALUE, BITS, LEFT, DOUBT = range(MERITS := 4)
 MERIT_UNITS = np.array([0.01, 1.0, 1.0, 0.25])
 LARGEST_SHORTFALL, AS_GOOD = 5.0, 0.1  # in those units
 MERIT_FEATURES = 2 * MERITS
 PLACE_FEATURES = 10 + SENSES
-SENSE_FEATURES = LEVELS * MERIT_FEATURES + PLACE_FEATURES
+SENSE_FEATURES = MERIT_FEATURES + PLACE_FEATURES
 PIECES_AT_HOME_EARLY = 12
 
 

@@ -1,9 +1,8 @@
 """One side moves, and the other must sense and answer. This solves the answer to every move, whichever side is ours.
 
-1. The answerer's table holds its values on the boards that it may face. It is filled once.
-2. A naive answerer weights those boards by the mover's prior policy, and plans a sense and a reply.
-3. What that plan loses tilts the mover's policy. A wary answerer weights the boards by the tilted policy.
-4. Each type of player senses by what the senses are worth to both, and loses a weighted sum of what both lose.
+1. The answerer's table holds its values on the boards that it may face.
+2. It weights those boards by the mover's prior policy, and plans a reply to all that each sense can show.
+3. Each type of player senses by what the senses are then worth, and loses a multiple of what the plan loses.
 """
 
 from typing import NamedTuple
@@ -15,29 +14,27 @@ from opponent_models.planning.answer_table import AnswerTable, Plan
 from opponent_models.planning.opponent_belief import OpponentBelief, after_their_sense
 from opponent_models.planning.sense_features import SENSES, describe_by_place, planners_looks
 from opponent_models.player_types import Types
-from opponent_models.style import shortfalls
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.belief.expansion import by_notice
 from tree_builder.belief.observations import played
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
-from tree_builder.evaluation.values import to_values
 from tree_builder.rules.board import KING
 from tree_builder.rules.keys import board_keys, sense_labels
 from tree_builder.rules.move_lists import list_choices
-from tree_builder.rules.moves import MOVE_CODES, Move
+from tree_builder.rules.moves import Move
 
 
 class Answer(NamedTuple):
     """How the other side answers one move."""
 
     boards: np.ndarray  # that the answerer holds possible before its sense
-    weights: np.ndarray  # of those, for a naive answerer
+    weights: np.ndarray  # of those
     truth: int  # the place there of the board that the move made
     sense_features: np.ndarray  # (SENSES, SENSE_FEATURES)
-    losses: np.ndarray  # (LEVELS, SENSES): the share of its best value that the reply loses after each sense
+    losses: np.ndarray  # by sense: the share of its best value that the reply loses
     taken: np.ndarray  # by request: the move that it comes to
-    chances: np.ndarray  # (LEVELS, requests)
+    chances: np.ndarray  # by request
 
 
 class SolvedTurn(NamedTuple):
@@ -45,7 +42,7 @@ class SolvedTurn(NamedTuple):
 
     moves: np.ndarray
     values: np.ndarray  # for the mover, against the best answer
-    hoped: np.ndarray  # (moves, LEVELS): the expected loss of the reply of one who senses as a planner does
+    hoped: np.ndarray  # the expected loss of the reply of one who senses as a planner does
     losses: np.ndarray  # the expected loss of the reply of the types, by their shares
     looks: np.ndarray  # (moves, SENSES)
     unseen: np.ndarray  # the chance that neither a capture nor the sense tells of the move
@@ -68,24 +65,14 @@ class Notice(NamedTuple):
     """The moves that give the answerer one capture notice."""
 
     rows: np.ndarray  # of those on the true board
-    children: np.ndarray  # the places of all the boards that they make
-    truths: np.ndarray  # by row, a place in `children`
-    table: AnswerTable
+    boards: np.ndarray  # all that they make, on any board
+    weights: np.ndarray  # of those, for the answerer
+    truths: np.ndarray  # by row, a place in `boards`
 
 
-def tilted(
-    prior: np.ndarray, values: np.ndarray, losses: np.ndarray, offsets: np.ndarray, tuning: ModelTuning
-) -> np.ndarray:
-    """The chances of a mover that often counts on the losses of the replies. `offsets` are as in Choices."""
-    behind = shortfalls(values, losses, offsets)
-    odds = prior**tuning.deceptive_prior_power * np.exp(-behind / tuning.deceptive_temperature)
-    deceptive = odds / np.repeat(np.add.reduceat(odds, offsets[:-1]), np.diff(offsets))
-    return prior + tuning.expected_deceptive_share * (deceptive - prior)
-
-
-def sense_features(table: AnswerTable, plans: list[Plan], weights: np.ndarray) -> np.ndarray:
-    """(SENSES, SENSE_FEATURES), from each level's plan and the naive weights."""
-    return np.hstack([*(plan.features for plan in plans), describe_by_place(table.boards, table.weighted(weights))])
+def sense_features(table: AnswerTable, plan: Plan) -> np.ndarray:
+    """(SENSES, SENSE_FEATURES)."""
+    return np.hstack([plan.features, describe_by_place(table.boards, table.weights)])
 
 
 class TurnSolver(NamedTuple):
@@ -102,68 +89,35 @@ class TurnSolver(NamedTuple):
         counts, moves = np.diff(choices.offsets), choices.moves[: choices.offsets[1]]
         made = played(boards.repeat(counts), choices.moves)
         _, firsts, child_of = np.unique(board_keys(made), return_index=True, return_inverse=True)
-        children, prior = made.take(firsts), self.prior.probabilities(boards, choices)
-        values = to_values(self.evaluator.quick_scores(boards, choices), self.evaluator.value_scale)
+        children, policy = made.take(firsts), self.prior.probabilities(boards, choices)
+        policy += tuning.expected_random_share * (np.repeat(1 / counts, counts) - policy)
+        believed, truths = np.bincount(child_of, weights.repeat(counts) * policy), child_of[: len(moves)]
 
-        def believed(policy: np.ndarray) -> np.ndarray:
-            policy = policy + tuning.expected_random_share * (np.repeat(1 / counts, counts) - policy)
-            return np.bincount(child_of, weights.repeat(counts) * policy)
-
-        naive = believed(prior)
-        notices = self._notices(children, naive, child_of[: len(moves)], deadline)
-        naive_plans, naive_losses = self._plans(notices, naive, len(moves))
-        # On the false boards, a move is taken to win what it wins on the true one.
-        by_move = np.zeros(MOVE_CODES, np.float32)
-        by_move[moves] = naive_losses
-        wary = believed(tilted(prior, values, by_move[choices.moves], choices.offsets, tuning))
-        wary_plans, wary_losses = self._plans(notices, wary, len(moves))
-
-        hoped, looks = np.column_stack([naive_losses, wary_losses]), np.zeros((len(moves), SENSES))
-        solved = SolvedTurn(moves, np.ones(len(moves)), hoped, np.zeros(len(moves)), looks, np.zeros(len(moves)), {})
-        for notice, *plans in zip(notices, naive_plans, wary_plans, strict=True):
-            self._answer(solved, notice, plans, children.take(notice.children), naive[notice.children], shares)
+        hoped, losses, unseen = np.zeros((3, len(moves)))
+        solved = SolvedTurn(moves, np.ones(len(moves)), hoped, losses, np.zeros((len(moves), SENSES)), unseen, {})
         mover, made = int(boards[0]["turn"]), made[: len(moves)]
-        quiet = made["colors"][:, 1 - mover] == boards[0]["colors"][1 - mover]
-        solved.unseen[:] = quiet * (looks * (sense_labels(made, mover) == sense_labels(boards[:1], mover))).sum(axis=1)
+        standing = made["colors"][:, 1 - mover]  # the answerer's pieces, which tell it of a capture
+        for alike in by_notice(children):
+            rows = np.flatnonzero(standing == children[alike[0]]["colors"][1 - mover])
+            if len(rows) and np.bitwise_count(children[alike[0]]["pieces"][KING]) == 2:
+                notice = Notice(rows, children.take(alike), believed[alike], np.searchsorted(alike, truths[rows]))
+                self._answer(solved, notice, shares, deadline)
+        missed = sense_labels(made, mover) == sense_labels(boards[:1], mover)
+        unseen[:] = (standing == standing[0]) * (solved.looks * missed).sum(axis=1)
         return solved
 
-    def _notices(self, children: np.ndarray, weights: np.ndarray, made: np.ndarray, deadline: Deadline) -> list[Notice]:
-        """`made` holds the place of the child that each move on the true board makes. The first is the pass."""
-        notices, tuning = [], self.tuning
-        standing = children["colors"][:, children[0]["turn"]]
-        for alike in by_notice(children):
-            rows = np.flatnonzero(standing[made] == standing[alike[0]])
-            if len(rows) and np.bitwise_count(children[alike[0]]["pieces"][KING]) == 2:
-                truths = np.searchsorted(alike, made[rows])
-                size = tuning.boards_after_capture if rows[0] else tuning.boards_after_quiet_move
-                table = AnswerTable(self.evaluator, children.take(alike), weights[alike], truths, size, deadline)
-                notices.append(Notice(rows, alike, truths, table))
-        return notices
-
-    def _plans(self, notices: list[Notice], weights: np.ndarray, moves: int) -> tuple[list[Plan], np.ndarray]:
-        """By notice for an answerer with those weights; and by move, what they lose after a planner's sense."""
-        plans = [notice.table.plan(weights[notice.children], self.tuning.reply_temperature) for notice in notices]
-        losses = np.zeros(moves)
-        for notice, plan in zip(notices, plans, strict=True):
-            losses[notice.rows] = planners_looks(plan.features, self.tuning) @ plan.losses
-        return plans, losses
-
-    def _answer(
-        self,
-        solved: SolvedTurn,
-        notice: Notice,
-        plans: list[Plan],
-        boards: np.ndarray,
-        weights: np.ndarray,
-        shares: np.ndarray,
-    ) -> None:
-        """Fills the notice's rows of `solved`, given each level's plan, and the notice's boards with naive weights."""
-        rows, table = notice.rows, notice.table
-        features = sense_features(table, plans, weights)
-        looks, losses = self.types.looks(features), np.array([plan.losses for plan in plans])
+    def _answer(self, solved: SolvedTurn, notice: Notice, shares: np.ndarray, deadline: Deadline) -> None:
+        """Fills the notice's rows of `solved`. The first row of all is the pass."""
+        (rows, boards, weights, truths), tuning = notice, self.tuning
+        size = tuning.boards_after_capture if rows[0] else tuning.boards_after_quiet_move
+        table = AnswerTable(self.evaluator, boards, weights, truths, size, deadline)
+        plan = table.plan(tuning.reply_temperature)
+        looks = self.types.looks(features := sense_features(table, plan))
         solved.values[rows], solved.looks[rows] = 1 - table.best, shares @ looks
-        solved.losses[rows] = np.minimum(self.types.losses((looks @ losses).T, table.checks[: len(rows)]) @ shares, 1)
-        chances = np.array([np.einsum("s,sbr->br", shares @ looks, plan.chances) for plan in plans], np.float32)
-        for place, (row, truth) in enumerate(zip(rows.tolist(), notice.truths.tolist(), strict=True)):
-            own = losses[..., place], table.taken[place], chances[:, place]
+        solved.hoped[rows] = planners_looks(plan.features, tuning) @ plan.losses
+        by_type = self.types.losses((looks @ plan.losses).T, table.checks[: len(rows)])
+        solved.losses[rows] = np.minimum(by_type @ shares, 1)
+        chances = np.einsum("s,sbr->br", shares @ looks, plan.chances).astype(np.float32)
+        for place, (row, truth) in enumerate(zip(rows.tolist(), truths.tolist(), strict=True)):
+            own = plan.losses[:, place], table.taken[place], chances[place]
             solved.answers[row] = Answer(boards, weights, truth, features, *own)

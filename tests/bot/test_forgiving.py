@@ -24,7 +24,7 @@ def third_turn(**changes):
 
 PARTS = [
     (PlanningOpponent, "_observe"),
-    (PlanningOpponent, "_steps"),
+    (Solver, "solved"),
     (Solver, "outlook"),
     (MovePolicy, "following"),
     (MovePolicy, "by_type"),

@@ -100,12 +100,21 @@ def test_a_damaged_file_costs_a_warning_and_is_kept(tmp_path, caplog, content):
     assert len(file.read().games) == 1
 
 
+def test_a_file_of_version_1_opens_with_the_shifts_of_its_two_plans_added_up(tmp_path):
+    file, blank = RivalFile(tmp_path, "Lover", quick_settings()), stranger()
+    moves, senses = (np.ones((2, own.shape[1] + more), np.float32) for own, more in zip(blank, (13, 8), strict=False))
+    np.savez(file.path, version=1, games=np.ones(3, np.uint64), **blank._replace(moves=moves, senses=senses)._asdict())
+    rival, games = file.read()
+    assert (len(games), rival.moves.sum(), rival.senses.sum()) == (3, moves.size, senses.size)
+    assert (rival.moves.shape, rival.senses.shape) == (blank.moves.shape, blank.senses.shape)
+
+
 def test_the_file_of_a_later_version_is_left_alone(tmp_path, caplog):
     file = RivalFile(tmp_path, "Lover", quick_settings())
-    np.savez(file.path, version=2)
+    np.savez(file.path, version=3)
     before = file.path.read_bytes()
     file.learn_from(history_of(Lover(0), 0), chess.WHITE)
-    assert file.path.read_bytes() == before and "format version 2" in caplog.text
+    assert file.path.read_bytes() == before and "format version 3" in caplog.text
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -119,7 +119,7 @@ def test_a_bad_seed_in_the_environment_is_refused_at_the_start(monkeypatch, text
         Barreleye()
 
 
-@pytest.mark.parametrize("key", ["initiative", "ponder", "threads"])
+@pytest.mark.parametrize("key", ["initiative", "largest_gamble", "ponder", "threads"])
 @pytest.mark.parametrize("table", ["", "tuning", "opponents.trout", "opponents.trout.tuning"])
 def test_a_setting_whose_mechanism_has_gone_is_dropped_with_one_line(config, table, key, caplog):
     config.write_text(f"horizon = 2\n{table and f'[{table}]'}\n{key} = 0")

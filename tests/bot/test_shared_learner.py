@@ -11,7 +11,7 @@ from bot.learners.shared.estimates import DepthSchedule
 from bot.learners.shared.even import EvenLearner
 from bot.learners.shared.learner import SharedLearner
 from bot.learners.shared.reply_losses import RowSolver
-from bot.learners.shared.tuning import LEARNER_TUNING
+from bot.learners.shared.tuning import LEARNER_TUNING, LearnerTuning
 from tree_builder.deadline import Deadline
 from tree_builder.mdp.table import EXACT, SharedTree
 from tree_builder.mdp.tree import NO_NODE, ROOT, add_state
@@ -113,11 +113,12 @@ def test_an_obvious_choice_costs_no_rollout():
     assert leader.usage[1::COLUMNS].sum() == pytest.approx(1)
 
 
-@pytest.mark.parametrize(("rollouts", "column"), [(LEARNER_TUNING.long_budget, 1), (2 * LEARNER_TUNING.long_budget, 0)])
-def test_only_a_long_budget_finds_what_the_widths_rule_out(rollouts, column):
+@pytest.mark.parametrize(("widest", "column"), [(1.0, 1), (LEARNER_TUNING.widest_bounds, 0)])
+def test_wider_bounds_find_what_the_first_ones_rule_out(widest, column):
     problem = Problem(0, first_values=np.tile([0.3, 0.7, 0.2], ROWS), truth=np.tile([0.8, 0.7, 0.2], ROWS))
-    learner = SharedLearner(problem.shared, problem.roll_out, DepthSchedule(np.array([0.1]), np.ones(1)), 1e-5)
-    leader, stop, _ = learned(learner, Budget(rollouts))
+    schedule, tuning = DepthSchedule(np.array([0.1]), np.ones(1)), LearnerTuning(widest_bounds=widest)
+    learner = SharedLearner(problem.shared, problem.roll_out, schedule, 1e-5, tuning=tuning)
+    leader, stop, _ = learned(learner, Budget(1000))
     assert stop == "settled"
     assert leader.usage[column::COLUMNS].sum() == pytest.approx(1)
 

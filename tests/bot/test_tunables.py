@@ -20,7 +20,7 @@ def settings_with(values):
 
 def nodes_searched(values, turns=8):
     *_, last = itertools.islice(self_play(settings_with({"rollouts_per_turn": 200} | values), seed=0), turns)
-    return int(last.evaluator.searchers["nodes"][0])
+    return int(last.evaluator.search_memory["nodes"][0])
 
 
 def extremes(parameter):

@@ -9,7 +9,6 @@ from opponent_models.catalogue import load_opponent, turn_solver
 from opponent_models.model_file import shipped_fit
 from opponent_models.planning.answer_table import AnswerTable
 from opponent_models.planning.opponent_belief import OpponentBelief
-from opponent_models.style import NAIVE, WARY
 from opponent_models.tuning import ModelTuning
 from tests.support import candidates_of, of_types, quick_settings
 from tree_builder.belief.observations import played
@@ -30,7 +29,7 @@ BOTH = "4k3/1pp1p1p1/1p1p4/6pp/6N1/8/5PPP/R5K1 w - -"
 # After c6, Nc5 hangs the knight, and threatens mate far from where Black would look for the rook's check.
 BEFORE_THE_TRICK = chess.Board("4k1nr/1pp1pppp/3p4/8/4N3/8/1PP2PPP/R5K1 b - -")
 TRICK_BOARD, TRICK = "4k1nr/1p2pppp/2pp4/8/4N3/8/1PP2PPP/R5K1 w - -", "e4c5"
-# The check on h2 gives the bishop away to anyone who looks there, and a naive player has no reason to.
+# The check on h2 gives the bishop away to anyone who looks there, and one who expects plain chess has no reason to.
 SACRIFICE_BOARD, SACRIFICE = "r2qr1k1/1p3ppp/p1nb2b1/8/3PB3/P2Q1N1P/1B3PP1/1R2R1K1 b - -", "d6h2"
 
 
@@ -39,7 +38,7 @@ def code(uci):
 
 
 def solved(fen):
-    """For an opponent who knows the board before the move: by move, each level's loss and the chance of no sight."""
+    """For an opponent who knows the board before the move: by move, the reply's loss and the chance of no sight."""
     turn = turn_solver(EVALUATOR, TYPES).solve(pack_boards([chess.Board(fen)]), np.ones(1), TYPES.priors, NEVER)
     return {move: (turn.hoped[row], turn.unseen[row]) for row, move in enumerate(turn.moves.tolist())}
 
@@ -77,7 +76,7 @@ def test_a_plan_loses_what_a_slow_obvious_player_loses():
     before = pack_boards([chess.Board(BOTH)])
     boards = played(before, list_choices(before).moves)
     weights = np.random.default_rng(0).random(len(boards))
-    plan = AnswerTable(EVALUATOR, boards, weights, np.arange(len(boards)), 1, NEVER).plan(weights, 0.02)
+    plan = AnswerTable(EVALUATOR, boards, weights, np.arange(len(boards)), 1, NEVER).plan(0.02)
     turn = TurnTree(EVALUATOR, Preferences(0, 0), np.random.default_rng(0))
     turn.rows_of(boards)
     values = turn.table.cells["value"][: turn.table.used[0]["cells"]].reshape(len(boards), -1)
@@ -89,20 +88,20 @@ def test_a_plan_loses_what_a_slow_obvious_player_loses():
 
 
 def test_a_lone_threat_that_they_are_sure_to_sense_wins_nothing():
-    assert solved(KNIGHT_ONLY)[code(KNIGHT_CHECK)][0].max() < 0.05
+    assert solved(KNIGHT_ONLY)[code(KNIGHT_CHECK)][0] < 0.05
 
 
 def test_two_threats_that_one_sense_cannot_cover_are_worth_more_than_either():
-    alone = [solved(KNIGHT_ONLY)[code(KNIGHT_CHECK)][0][NAIVE], solved(ROOK_ONLY)[code(ROOK_CHECK)][0][NAIVE]]
+    alone = [solved(KNIGHT_ONLY)[code(KNIGHT_CHECK)][0], solved(ROOK_ONLY)[code(ROOK_CHECK)][0]]
     both = solved(BOTH)
-    assert max(both[code(KNIGHT_CHECK)][0][NAIVE], both[code(ROOK_CHECK)][0][NAIVE]) > max(alone) + 0.2
+    assert max(both[code(KNIGHT_CHECK)][0], both[code(ROOK_CHECK)][0]) > max(alone) + 0.2
 
 
 def test_a_capture_is_always_noticed():
     found = solved("4k3/3p4/4p3/8/8/7B/8/4K3 w - -")
     losses, unseen = found[code("h3e6")]
     assert unseen == 0
-    assert losses.max() < 0.02
+    assert losses < 0.02
     assert found[code("e1d1")][1] > 0
 
 
@@ -138,27 +137,22 @@ def test_a_lost_rook_takes_its_castling_right_from_every_placement():
 def test_without_time_their_belief_gives_way():
     forecast, late = first_forecast(defence=True), Deadline(lambda: 0.0)
     assert forecast.outlook(pack_boards([chess.Board()])[0], late) is None
-    nodes = int(EVALUATOR.searchers["nodes"][0])
+    nodes = int(EVALUATOR.search_memory["nodes"][0])
     belief = belief_after(play(forecast, chess.Board(), "a2a3"), late)
-    assert EVALUATOR.searchers["nodes"][0] == nodes
+    assert EVALUATOR.search_memory["nodes"][0] == nodes
     assert len(belief.beside(pack_boards([after(chess.STARTING_FEN, "a2a3", "g8f6")])[0])[0]) == 1
 
 
-def test_a_wary_player_loses_less_to_the_move_that_a_naive_one_misses():
-    losses, _ = solved(SACRIFICE_BOARD)[code(SACRIFICE)]
-    assert losses[WARY] < losses[NAIVE] - 0.2
-
-
 def test_against_one_who_expects_a_trick_we_play_it_less():
-    def times_played(naive, wary):
-        moves = []
+    def times_played(kind):
+        moves, own = [], {"trust": TYPES.trust[kind], "check_trust": TYPES.check_trust[kind]}
         for seed in range(4):
             _, opponent, belief, planner = assemble(quick_settings(), chess.Board(SACRIFICE_BOARD), chess.BLACK, seed)
-            planner.skip_sense(belief.candidates, of_types(opponent, trust=(naive, wary), check_trust=1).foresee(NEVER))
+            planner.skip_sense(belief.candidates, of_types(opponent, **own).foresee(NEVER))
             moves.append(str(unpack_move(planner.choose_move(belief.candidates, Budget(300)).action)))
         return moves.count(SACRIFICE)
 
-    assert times_played(naive=1, wary=0) > times_played(naive=0, wary=1)
+    assert times_played(TYPES.trust.argmax()) > times_played(TYPES.trust.argmin())
 
 
 def test_with_defence_the_belief_expects_the_moves_that_we_would_miss():

@@ -21,9 +21,9 @@ NETWORK = load_network()
 
 
 def search(fen, depth, nodes=10**7):
-    searchers = new_searcher(NETWORK)
-    (score,) = search_boards(searchers, pack_boards([chess.Board(fen)]), np.array([depth]), nodes)
-    return score, str(unpack_move(searchers[0]["best_move"]))
+    search_memory = new_searcher(NETWORK)
+    (score,) = search_boards(search_memory, pack_boards([chess.Board(fen)]), np.array([depth]), nodes)
+    return score, str(unpack_move(search_memory[0]["best_move"]))
 
 
 def random_boards(seed):
@@ -98,16 +98,16 @@ def test_any_position_of_a_random_game_can_be_searched():
 
 
 def test_the_node_limit_leaves_unfinished_boards_out():
-    searchers, boards = new_searcher(NETWORK), pack_boards([chess.Board()] * 2)
-    assert len(search_boards(searchers, boards, np.array([1, 30]), 5000)) == 1
-    assert searchers[0]["nodes"] < 5500
+    search_memory, boards = new_searcher(NETWORK), pack_boards([chess.Board()] * 2)
+    assert len(search_boards(search_memory, boards, np.array([1, 30]), 5000)) == 1
+    assert search_memory[0]["nodes"] < 5500
 
 
 def test_recursive_kernels_have_one_specialisation():
-    searchers = new_searcher(NETWORK)
-    search_boards(searchers, pack_boards([chess.Board()]), np.array([2]), 10**6)
-    alpha_beta(searchers[0], 0, 2, -UNBOUNDED, UNBOUNDED)
-    quiesce(searchers[0], 0, -UNBOUNDED, UNBOUNDED)
+    search_memory = new_searcher(NETWORK)
+    search_boards(search_memory, pack_boards([chess.Board()]), np.array([2]), 10**6)
+    alpha_beta(search_memory[0], 0, 2, -UNBOUNDED, UNBOUNDED)
+    quiesce(search_memory[0], 0, -UNBOUNDED, UNBOUNDED)
     assert len(alpha_beta.signatures) == len(quiesce.signatures) == 1
 
 
@@ -140,17 +140,17 @@ def test_a_network_of_version_1_scores_as_it_did(tmp_path):
     shapes = {"hidden_weights": (768, 256), "hidden_bias": (256,), "output_weights": (8, 2, 256), "output_bias": (8,)}
     stored = {field: random.integers(-40, 41, shape).astype(net.NETWORK[field].base) for field, shape in shapes.items()}
     np.savez(tmp_path / "old.npz", version=1, **stored)
-    searchers = new_searcher(load_network(tmp_path / "old.npz"))
+    search_memory = new_searcher(load_network(tmp_path / "old.npz"))
     for board in random_boards(0)[:20]:
-        set_root(searchers[0], pack_boards([board])[0])
-        assert evaluate(searchers[0], 0) == pytest.approx(plain_score(board, stored), abs=1.1)
+        set_root(search_memory[0], pack_boards([board])[0])
+        assert evaluate(search_memory[0], 0) == pytest.approx(plain_score(board, stored), abs=1.1)
 
 
 def test_a_patient_search_stops_between_iterations():
-    searchers = new_searcher(NETWORK)
-    searchers["patience"] = 500
-    assert len(search_boards(searchers, pack_boards([chess.Board()]), np.array([30]), 10**6)) == 1
-    assert 500 <= searchers[0]["nodes"] < 5000
+    search_memory = new_searcher(NETWORK)
+    search_memory["patience"] = 500
+    assert len(search_boards(search_memory, pack_boards([chess.Board()]), np.array([30]), 10**6)) == 1
+    assert 500 <= search_memory[0]["nodes"] < 5000
 
 
 @pytest.mark.parametrize("seed", range(2))

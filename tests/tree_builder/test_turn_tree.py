@@ -148,6 +148,6 @@ def values_by_move(fen):
 
 
 def test_a_board_full_of_queens_takes_a_bounded_number_of_nodes():
-    before = int(EVALUATOR.searchers["nodes"][0])
+    before = int(EVALUATOR.search_memory["nodes"][0])
     values = values_by_move("rn2k1nr/qqqqqqq1/8/8/8/8/QQQQQQQ1/RN2K1NR w - -")
-    assert len(values) < EVALUATOR.searchers["nodes"][0] - before < SEARCH_TUNING.quiescence_nodes + 4 * len(values)
+    assert len(values) < EVALUATOR.search_memory["nodes"][0] - before < SEARCH_TUNING.quiescence_nodes + 4 * len(values)

@@ -25,7 +25,7 @@ class Evaluator:
         calibration: Calibration = UNCALIBRATED,
         tuning: SearchTuning = SEARCH_TUNING,
     ) -> None:
-        self.searchers = new_searcher(network, tuning)
+        self.search_memory = new_searcher(network, tuning)
         self.value_scale, self.calibration = value_scale, calibration
         self._scored: Choices | None = None
         self._scores = np.empty(0, np.int64)
@@ -33,7 +33,7 @@ class Evaluator:
     def search(self, boards: np.ndarray, depths: np.ndarray, deadline: Deadline) -> np.ndarray:
         """The score of each board at its depth, or of as many of the first as the deadline allows."""
         nodes = int(min(max(deadline.seconds_left() * NODES_PER_SECOND, 0), MOST_NODES))
-        return search_boards(self.searchers, boards, depths, nodes)
+        return search_boards(self.search_memory, boards, depths, nodes)
 
     def quick_scores(self, boards: np.ndarray, choices: Choices) -> np.ndarray:
         """The quiescence score of every choice, for its mover.
@@ -41,5 +41,5 @@ class Evaluator:
         The last answer is kept, since several parts of the opponent model ask the same question.
         """
         if choices is not self._scored:
-            self._scored, self._scores = choices, quick_scores(self.searchers, boards, choices)
+            self._scored, self._scores = choices, quick_scores(self.search_memory, boards, choices)
         return self._scores

@@ -171,9 +171,9 @@ def search_board(searcher: Searcher, board: Board, depth: int, nodes: int) -> in
 
 
 @kernel
-def search_boards(searchers: np.ndarray, boards: np.ndarray, depths: np.ndarray, nodes: int) -> np.ndarray:
+def search_boards(search_memory: np.ndarray, boards: np.ndarray, depths: np.ndarray, nodes: int) -> np.ndarray:
     """The scores of the first boards, each at its own depth: of as many as are finished within `nodes` in all."""
-    searcher, scores = searchers[0], np.empty(len(boards), np.int64)
+    searcher, scores = search_memory[0], np.empty(len(boards), np.int64)
     limit = searcher.nodes + nodes
     for index in range(len(boards)):
         scores[index] = search_board(searcher, boards[index], depths[index], limit - searcher.nodes)

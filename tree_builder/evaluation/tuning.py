@@ -11,9 +11,9 @@ class SearchTuning(Group):
     )
 
     # Quiescence.
-    quiescence_nodes: int = number(1200, 300, 5000, "The quiescence nodes for all the moves of one board.", log=True)
+    quiescence_nodes: int = number(2400, 300, 8000, "The quiescence nodes for all the moves of one board.", log=True)
     quiescence_greed: int = number(4, 1, 12, "One move may take this many times an even share of them.")
-    delta_margin: int = number(100, 0, 400, "A capture is skipped if twice its material and this fall short.")
+    delta_margin: int = number(300, 0, 600, "A capture is skipped if twice its material and this fall short.")
 
     # Pruning.
     reverse_futility_depth: int = number(7, 0, 12, "The greatest depth at which a large lead ends a search.")

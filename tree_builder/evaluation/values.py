@@ -62,13 +62,13 @@ def quick_score(searcher: Searcher, move: Move) -> int:
 
 
 @kernel
-def quick_scores(searchers: np.ndarray, boards: np.ndarray, choices: Choices) -> np.ndarray:
+def quick_scores(search_memory: np.ndarray, boards: np.ndarray, choices: Choices) -> np.ndarray:
     """`quick_score` of every choice. The boards have both kings."""
     scores = np.empty(len(choices.moves), np.int64)
     for index in range(len(boards)):
-        set_root(searchers[0], boards[index])
-        nodes = searchers[0].nodes
+        set_root(search_memory[0], boards[index])
+        nodes = search_memory[0].nodes
         for choice in range(choices.offsets[index], choices.offsets[index + 1]):
-            allow_nodes(searchers[0], nodes, choices.offsets[index + 1] - choice)
-            scores[choice] = quick_score(searchers[0], int64(choices.moves[choice]))
+            allow_nodes(search_memory[0], nodes, choices.offsets[index + 1] - choice)
+            scores[choice] = quick_score(search_memory[0], int64(choices.moves[choice]))
     return scores

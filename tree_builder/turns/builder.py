@@ -117,7 +117,7 @@ class TurnTree(SharedTree):
     def judge(self, cells: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Notes what a search found for these cells, and returns their values."""
         self._scores[cells] = scores
-        scale, tuning = self._evaluator.value_scale, self._evaluator.searchers[0]["tuning"]
+        scale, tuning = self._evaluator.value_scale, self._evaluator.search_memory[0]["tuning"]
         return with_odds(judge(scores, cells, self.outcomes, scale, self._preferences.patience, tuning), self.odds)
 
     def fastest_wins(self, state: int) -> list[int]:
@@ -144,10 +144,10 @@ class TurnTree(SharedTree):
         keys, first_row = board_keys(boards).tolist(), int(self.table.used[0]["rows"])
         new = {key: index for index, key in enumerate(keys) if key not in known}
         known.update(zip(new, itertools.count(first_row)))
-        self._add_rows(boards.take(np.fromiter(new.values(), np.int64)), requests)
+        self._add_rows(boards.take(np.fromiter(new.values(), np.int64)), list(new), requests)
         return np.array([known[key] for key in keys]), rewards
 
-    def _add_rows(self, boards: np.ndarray, requests: np.ndarray) -> None:
+    def _add_rows(self, boards: np.ndarray, keys: list[int], requests: np.ndarray) -> None:
         used, endings, quiet_plies = self.table.used[0], self._preferences.endings, self._preferences.quiet_plies
         rows = slice(used["rows"], used["rows"] + len(boards))
         cells = slice(used["cells"], used["cells"] + len(boards) * len(requests))
@@ -158,10 +158,9 @@ class TurnTree(SharedTree):
 
         quiet = quiet_plies.bounds(boards) if quiet_plies else np.zeros((len(boards), 2), np.int64)
         sources, scores = find_sources(boards, requests), np.empty((len(boards), len(requests)), np.int64)
-        keys = board_keys(boards).tolist()
-        fresh = np.flatnonzero([key not in self._known_scores for key in keys])
-        scores[fresh] = score_requests(self._evaluator.searchers, boards.take(fresh), requests, sources[fresh])
         inherited = {place: self._known_scores[key] for place, key in enumerate(keys) if key in self._known_scores}
+        fresh = np.delete(np.arange(len(boards)), list(inherited))
+        scores[fresh] = score_requests(self._evaluator.search_memory, boards.take(fresh), requests, sources[fresh])
         for place, found in inherited.items():
             scores[place] = found[0]
         new = NewRows(boards, np.ascontiguousarray(quiet), sources, scores)

@@ -8,10 +8,10 @@ from tree_builder.turns.builder import TurnTree
 
 
 class Replies:
-    """Gives the losses of the replies for one tree's rows. A loss counts `trust` times, and levels off at `ceiling`."""
+    """Gives the losses of the replies for one tree's rows. A loss counts `trust` times, and levels off at 1."""
 
-    def __init__(self, turn: TurnTree, outlook: Outlooks, trust: float, ceiling: float) -> None:
-        self._turn, self._outlook, self._trust, self._ceiling = turn, outlook, trust, ceiling
+    def __init__(self, turn: TurnTree, outlook: Outlooks, trust: float) -> None:
+        self._turn, self._outlook, self._trust = turn, outlook, trust
         self._seen: dict[int, np.ndarray] = {}  # by row and column: the chance of going unseen, then of each sense
 
     def __call__(self, row: int, deadline: Deadline) -> np.ndarray | None:
@@ -24,7 +24,7 @@ class Replies:
         places = np.argmax(taken[:, np.newaxis] == outlook.moves, axis=1)
         if outlook.unseen is not None and outlook.looks is not None:
             self._seen[row] = np.column_stack([outlook.unseen, outlook.looks])[places].astype(np.float32)
-        return self._ceiling * np.tanh(self._trust * outlook.losses[places] / self._ceiling)
+        return np.tanh(self._trust * outlook.losses[places])
 
     def expected(self, state: int, action: int) -> tuple[float, np.ndarray] | None:
         """The chance that a move goes unseen, and of each sense of theirs, over the state's rows that were solved."""

@@ -40,9 +40,11 @@ def find_sources(boards: np.ndarray, requests: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def score_requests(searchers: np.ndarray, boards: np.ndarray, requests: np.ndarray, sources: np.ndarray) -> np.ndarray:
+def score_requests(
+    search_memory: np.ndarray, boards: np.ndarray, requests: np.ndarray, sources: np.ndarray
+) -> np.ndarray:
     """(boards, requests): quiescence scores, as `outcomes.py` reads them."""
-    searcher, scores = searchers[0], np.empty_like(sources)
+    searcher, scores = search_memory[0], np.empty_like(sources)
     for index in range(len(boards)):
         set_root(searcher, boards[index])
         nodes = searcher.nodes

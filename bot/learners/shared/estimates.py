@@ -7,7 +7,6 @@ import numpy as np
 from bot.learners.shared.reply_losses import ReplyLosses
 from tree_builder.kernels import kernel
 from tree_builder.mdp.table import EXACT, Table
-from tree_builder.tuning import Record
 
 
 class DepthSchedule(NamedTuple):
@@ -39,16 +38,13 @@ class Estimates(NamedTuple):
 
 
 @kernel
-def estimate_cells(
-    table: Table, rows: np.ndarray, losses: ReplyLosses, widths: Widths, estimates: Estimates, tuning: Record
-) -> None:
+def estimate_cells(table: Table, rows: np.ndarray, losses: ReplyLosses, widths: Widths, estimates: Estimates) -> None:
     """Fills `estimates` for the cells of those rows."""
     for row in rows:
         for index in range(table.rows[row].start, table.rows[row].start + table.rows[row].length):
             source = table.cells[index].source
             value, step = table.cells[source].value, table.cells[source].step
-            openness = tuning.decided_width + (1 - tuning.decided_width) * 4 * value * (1 - value)
-            width = widths.by_step[step] * openness if step < len(widths.by_step) else 0.0
+            width = widths.by_step[step] if step < len(widths.by_step) else 0.0
             if not losses.solved[row] and step != EXACT:
                 width += (1 - value) * widths.unsolved
             loss = losses.cells[source]

@@ -26,11 +26,10 @@ from tree_builder.mdp.later import LaterTurns
 from tree_builder.mdp.policies import Arm, Policies
 from tree_builder.mdp.table import EXACT, SharedTree, Table
 from tree_builder.mdp.tree import action_count
-from tree_builder.tuning import as_record
 
 Task = Callable[[Deadline], float]  # returns its cost
 
-# On a long budget the learner settles at each of these multiples of the widths in turn, up to `widest_bounds`.
+# While the budget lasts, the learner settles at each of these multiples of the widths in turn, up to `widest_bounds`.
 WIDTH_SCALES = (1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0, 11.0)
 
 
@@ -67,7 +66,7 @@ class SharedLearner:
         tuning: LearnerTuning = LEARNER_TUNING,
     ) -> None:
         self._shared, self._roll_out, self._whole_schedule, self._tolerance = shared, roll_out, schedule, tolerance
-        self._tuning, self._record = tuning, as_record(tuning, LearnerTuning)
+        self._tuning = tuning
         self._solved, self._later = SolvedRows(rows), expansions.later if expansions else None
         self._expansion_share = BudgetShare(expansions.cost, expansions.share) if expansions else SWITCHED_OFF
 
@@ -88,8 +87,8 @@ class SharedLearner:
         self._schedule = self._whole_schedule.within(max(expected, self._tuning.long_budget))
         self._solved.share.start()
         self._expansion_share.start()
-        last = self._tuning.widest_bounds if expected > self._tuning.long_budget else 1.0
-        for scale in (*(each for each in WIDTH_SCALES if each < last), last):
+        widest = self._tuning.widest_bounds
+        for scale in (*(each for each in WIDTH_SCALES if each < widest), widest):
             self.leader, stop = self._settle(scale)
             if stop != "settled":
                 break
@@ -167,7 +166,7 @@ class SharedLearner:
 
     def _estimate(self, scale: float) -> None:
         widths = Widths(scale * self._schedule.widths, scale * self._solved.is_on * self._tuning.reply_loss_spread)
-        estimate_cells(self._shared.table, self._rows, self._solved.losses, widths, self.estimates, self._record)
+        estimate_cells(self._shared.table, self._rows, self._solved.losses, widths, self.estimates)
 
     def _focus(self, root: int) -> None:
         table, later, self._actions = self._shared.table, self._later, action_count(self._shared.tree)

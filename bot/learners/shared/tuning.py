@@ -7,8 +7,7 @@ from tree_builder.tuning import Group, number
 class LearnerTuning(Group):
     long_budget: int = number(4000, 1000, 16_000, "The rollouts above which a budget counts as long.", log=True)
     # The widths are tuned on short budgets, and understate how far the deepest searches still move a value.
-    widest_bounds: float = number(8.0, 1, 16, "The multiple of the widths at which a long budget stops.", log=True)
-    decided_width: float = number(0.15, 0.05, 1, "The share of its width that a value of 0 or 1 keeps.")
+    widest_bounds: float = number(8.0, 1, 16, "The multiple of the widths at which learning stops.", log=True)
 
     reply_loss_spread: float = number(0.08, 0.02, 0.3, "How large a reply's loss may be before it is solved.", log=True)
 

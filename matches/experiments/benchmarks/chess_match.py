@@ -41,8 +41,8 @@ class TimedSearch:
     """
 
     def __init__(self, network: np.ndarray) -> None:
-        self._searchers = new_searcher(network)
-        search_boards(self._searchers, pack_boards([chess.Board()]), UNREACHED_DEPTH, 0)
+        self._search_memory = new_searcher(network)
+        search_boards(self._search_memory, pack_boards([chess.Board()]), UNREACHED_DEPTH, 0)
         self._seconds_earned, self._seconds_spent, self._calls = 0.0, 1e-4, 0
 
     def earn(self, seconds: float) -> None:
@@ -51,19 +51,19 @@ class TimedSearch:
         self._calls += 1
 
     def choose(self, board: chess.Board, past_keys: list[int]) -> chess.Move:
-        started, searcher = time.perf_counter(), self._searchers[0]
+        started, searcher = time.perf_counter(), self._search_memory[0]
         searcher["past_count"] = len(past_keys)
         searcher["past_keys"][: len(past_keys)] = past_keys
         mean, owed = self._seconds_earned / max(self._calls, 1), self._seconds_earned - self._seconds_spent
         nodes = max(int((mean + owed / MOVES_TO_SETTLE) * searcher["nodes"] / self._seconds_spent), FEWEST_NODES)
         searcher["patience"], nodes = PATIENCE * nodes, HARD_LIMIT * nodes
-        search_boards(self._searchers, pack_boards([board]), UNREACHED_DEPTH, nodes)
+        search_boards(self._search_memory, pack_boards([board]), UNREACHED_DEPTH, nodes)
         move = unpack_move(searcher["best_move"])
         if move is None or not board.is_legal(move):
             # It castled out of or through check, as RBC allows. Ask again without the right.
             without_castling = board.copy(stack=False)
             without_castling.castling_rights &= ~board.occupied_co[board.turn]
-            search_boards(self._searchers, pack_boards([without_castling]), UNREACHED_DEPTH, nodes)
+            search_boards(self._search_memory, pack_boards([without_castling]), UNREACHED_DEPTH, nodes)
             move = unpack_move(searcher["best_move"]) or next(iter(board.legal_moves))
         self._seconds_spent += time.perf_counter() - started
         return move

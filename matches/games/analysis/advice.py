@@ -94,7 +94,7 @@ def advice_for(
                 if sensed:
                     yield None
             elif not sensed:
-                decision = chooser.sense(whole.share(settings.sense_share), chooser.from_book())
+                decision = chooser.sense(whole, chooser.from_book())
                 sense, rest = _described(chooser, decision, turn, True), whole.less(decision.spent)
             else:
                 move = _described(chooser, chooser.move(rest, chooser.from_book()), turn, False)

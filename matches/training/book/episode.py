@@ -60,7 +60,9 @@ def episode_settings(settings: Settings, seed: int | None = None) -> Settings:
 def _evaluation(explorer: Explorer, board: chess.Board) -> float:
     """The value of the true board, with us to move, by a search."""
     evaluator = explorer.evaluator()
-    scores = search_boards(evaluator.searchers, pack_boards([board]), np.array([EVALUATION_DEPTH]), EVALUATION_NODES)
+    scores = search_boards(
+        evaluator.search_memory, pack_boards([board]), np.array([EVALUATION_DEPTH]), EVALUATION_NODES
+    )
     return float(to_values(scores, evaluator.value_scale)[0]) if len(scores) else 0.5
 
 

@@ -124,7 +124,7 @@ def _walk(walker: Board, made: Positions, used: np.ndarray, scratch: _Scratch, r
 
 @kernel
 def _play_game(
-    searchers: np.ndarray, boards: np.ndarray, made: Positions, used: np.ndarray, random: np.random.Generator
+    search_memory: np.ndarray, boards: np.ndarray, made: Positions, used: np.ndarray, random: np.random.Generator
 ) -> None:
     """`boards` holds the start, and room for a walker."""
     scratch = _Scratch(np.full(MAX_MOVES, PASS, MOVE), np.empty(MAX_MOVES, MOVE), boards[:1].copy())
@@ -133,7 +133,10 @@ def _play_game(
     for ply in range(LONGEST_GAME):
         boards[1] = board
         _walk(boards[1], made, used, scratch, random)
-        score, move = search_board(searchers[0], board, int64(GAME_DEPTH), int64(GAME_NODES)), searchers[0].best_move
+        score, move = (
+            search_board(search_memory[0], board, int64(GAME_DEPTH), int64(GAME_NODES)),
+            search_memory[0].best_move,
+        )
         if random.random() < (OPENING_BLUNDER_RATE if ply < opening else blunder_rate):
             move = _random_move(board, ply < opening, scratch, random)
         routed = abs(score) >= FORCED_WIN or (abs(score) > ROUT_SCORE and random.random() < ROUT_END_RATE)
@@ -145,7 +148,7 @@ def _play_game(
 def make_positions(wanted: int, random: np.random.Generator) -> Positions:
     """Makes so many positions, with all scores 0. The shipped network plays the games."""
     made = Positions(*(np.zeros(wanted, kind) for kind in (BOARD, np.uint8, MOVE, np.int16)))
-    searchers, used = new_searcher(load_network()), np.zeros(2, np.int64)
+    search_memory, used = new_searcher(load_network()), np.zeros(2, np.int64)
     while used[1] < wanted:
-        _play_game(searchers, pack_boards([chess.Board()] * 2), made, used, random)
+        _play_game(search_memory, pack_boards([chess.Board()] * 2), made, used, random)
     return made._replace(boards=made.boards[: used[0]].copy(), counts=made.counts[: used[0]])

@@ -10,7 +10,6 @@ from matches.training.network.positions import make_positions
 from matches.training.network.value_parts import Arrays
 from opponent_models.catalogue import turn_solver
 from opponent_models.player_types import blank_types
-from opponent_models.style import NAIVE
 from tree_builder.deadline import NEVER
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.network import (
@@ -58,7 +57,7 @@ def make_labels(task: Task) -> Arrays:
     for place, board in enumerate(boards[:, np.newaxis]):
         solved = turns.solve(board, np.ones(1), np.ones(1), NEVER)
         to_win = turns.prior.probabilities(board, list_choices(board)) * (1 - solved.values)
-        labels.append(round(LABEL_UNIT * REALLY_LOST * (to_win @ solved.hoped[:, NAIVE]) / max(to_win.sum(), 1e-9)))
+        labels.append(round(LABEL_UNIT * REALLY_LOST * (to_win @ solved.hoped) / max(to_win.sum(), 1e-9)))
         for viewer in range(2):
             refresh(network, board[0], viewer, sums[viewer])
         units[place] = sums[[board[0]["turn"], 1 - board[0]["turn"]]].clip(0, HIDDEN_UNIT)

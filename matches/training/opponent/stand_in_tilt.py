@@ -17,12 +17,13 @@ from matches.training.opponent.type_model import fit_softmax
 from opponent_models.fitting.evidence import Decisions, join_decisions
 from opponent_models.fitting.watching import inner_place
 from opponent_models.model_file import Fit
-from opponent_models.player_types import SLIPS_OF_AN_EQUAL
 from tree_builder.rules.convert import pack_move
 
 # The tilt has two dozen weights, and a turn costs as much as watching two.
 TURNS_FOR_TILT, TURNS_PER_GAME = 400, 50
 STEPS, LOWEST_TEMPERATURE = 100, 0.5
+# What a move of an equal seems to lose, as a fraction of a win. It is mostly the error of the values that judge it.
+SLIPS_OF_AN_EQUAL = 0.014
 
 
 def decisions_of(fit: Fit, sides: Iterable[Side]) -> tuple[Decisions, Decisions]:

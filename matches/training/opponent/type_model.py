@@ -54,12 +54,10 @@ def fit_losses(players: Sequence[Watched], shares: np.ndarray, types: Types) -> 
     lost, checks = np.array([(turn.loss, turn.to_check) for _, turn in replies]).reshape(-1, 2).T
     types = Types(*map(np.copy, types))
     for kind, weights in enumerate(shares[[number for number, _ in replies]].T):
-        sources, start = (
-            np.column_stack([planned[:, kind], np.ones(len(lost))]),
-            [*types.trust[kind], types.slips[kind]],
-        )
-        *types.trust[kind], types.slips[kind] = _least_squares(sources, lost, weights * (1 - checks), np.array(start))
-        trusted, beyond = planned[:, kind] @ types.trust[kind, :, np.newaxis], lost - types.slips[kind]
+        sources = np.column_stack([planned[:, kind], np.ones(len(lost))])
+        start = np.array([types.trust[kind], types.slips[kind]])
+        types.trust[kind], types.slips[kind] = _least_squares(sources, lost, weights * (1 - checks), start)
+        trusted, beyond = planned[:, [kind]] * types.trust[kind], lost - types.slips[kind]
         [types.check_trust[kind]] = _least_squares(trusted, beyond, weights * checks, types.check_trust[[kind]])
     return types
 

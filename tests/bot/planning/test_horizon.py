@@ -181,15 +181,17 @@ def checks_after(fen, move):
     return sum(map(board.gives_check, board.legal_moves))
 
 
-def test_two_turns_see_the_checks_that_one_turn_walks_into(tmp_path):
+def test_two_turns_count_against_a_move_the_checks_that_it_walks_into(tmp_path):
     # The residual knows such ambushes too, so this network has only its chess.
     save_valuation(Valuation(load_valuation().chess), network := tmp_path / "chess.npz")
-    one, two = (
-        unpack_move(first_move(AMBUSH, 2000, whim=0.0, model_trust=0.0, horizon=each, network=network).action)
-        for each in (1, 2)
-    )
-    assert checks_after(AMBUSH, one) >= 3
-    assert checks_after(AMBUSH, two) <= 1
+
+    def shortfall(horizon):
+        options = first_move(AMBUSH, 2000, whim=0.0, model_trust=0.0, horizon=horizon, network=network).options
+        checks = [checks_after(AMBUSH, unpack_move(option.action) or chess.Move.null()) for option in options]
+        assert checks[0] <= 1
+        return options[0].value - next(each.value for each, count in zip(options, checks, strict=True) if count >= 3)
+
+    assert shortfall(horizon=2) > 2 * shortfall(horizon=1)
 
 
 @pytest.mark.parametrize("horizon", [2, 3])
@@ -215,11 +217,11 @@ def test_the_next_turn_starts_from_what_was_found_below_the_move_played():
     move = best.values.policy[children(turn.tree, best.values.policy[root])[0]]
     sense = turn.tree.states[children(turn.tree, move)[0]]["first_action"]
     rows = np.concatenate([turn.members(state)["row"] for state in children(turn.tree, sense)])
-    fresh, heir, nodes = new_turn(), new_turn(turn.below(move)), int(EVALUATOR.searchers["nodes"][0])
+    fresh, heir, nodes = new_turn(), new_turn(turn.below(move)), int(EVALUATOR.search_memory["nodes"][0])
     heir.rows_of(turn.boards[rows])
-    assert EVALUATOR.searchers["nodes"][0] == nodes
+    assert EVALUATOR.search_memory["nodes"][0] == nodes
     fresh.rows_of(turn.boards[rows])
-    assert EVALUATOR.searchers["nodes"][0] > nodes
+    assert EVALUATOR.search_memory["nodes"][0] > nodes
     assert np.array_equal(heir.table.cells, fresh.table.cells)
 
 

@@ -42,7 +42,7 @@ def test_the_odds_rise_as_the_opponent_shows_itself_no_equal():
     opponent = assemble(settings, chess.Board(), chess.WHITE, 0).opponent
     first, careless, planner = (
         winning_odds(settings, each.foresee(NEVER))
-        for each in (opponent, of_types(opponent, slips=0.2), of_types(opponent, slips=0.005))
+        for each in (opponent, of_types(opponent, trust=1.0), of_types(opponent, trust=0.4))
     )
     assert careless > first > planner == 1
 
@@ -50,7 +50,7 @@ def test_the_odds_rise_as_the_opponent_shows_itself_no_equal():
 def test_an_unlikely_check_is_feared_from_a_weak_type_and_not_from_an_equal():
     settings, belief = quick_settings(), candidates_of([FREE, "r5k1/5ppp/8/8/8/3n4/PP2NPPP/2R1K3 w - -"], [1, 1e-4])
     opponent = assemble(settings, chess.Board(), chess.WHITE, 0).opponent
-    weak, equal = (caution(settings, belief, of_types(opponent, slips=each).foresee(NEVER)) for each in (0.2, 0.005))
+    weak, equal = (caution(settings, belief, of_types(opponent, trust=each).foresee(NEVER)) for each in (1.0, 0.4))
     assert weak.boosts[chess.D3] > 100 and equal.boosts.max() == 1
 
 

@@ -11,7 +11,7 @@ from bot.settings import SettingsError, load_settings
 from matches.cli import main
 from matches.games.replay.one_side import side_of
 from matches.games.replay.reading import read_game
-from matches.sparring.tilt import UNFITTED, load_tilt
+from matches.sparring.tilt import UNFITTED, tilt_in
 from matches.training.opponent import watched_parts
 from matches.training.opponent.move_model import without_deep_features
 from matches.training.opponent.stand_in_tilt import fit_tilt
@@ -20,7 +20,7 @@ from opponent_models.features import FEATURES, describe_moves
 from opponent_models.fitted import move_probabilities
 from opponent_models.fitting.evidence import Decisions
 from opponent_models.fitting.watching import Sensing, Turn, watch, watch_unsolved
-from opponent_models.model_file import blank_fit, load_fit, save_fit, shipped_fit
+from opponent_models.model_file import blank_fit, load_fit, open_fit, save_fit, shipped_fit
 from opponent_models.planning.sense_features import SENSE_FEATURES, SENSES
 from opponent_models.player_types import blank_types
 from opponent_models.style import PRIOR, SHORTFALL, STYLE_FEATURES, Moves
@@ -63,7 +63,7 @@ def test_a_rivals_habit_is_learned_and_the_file_is_named_in_the_settings(games, 
         figures["held_out_sense_bits"]["fitted"] < min(figures["held_out_sense_bits"]["shipped"], np.log2(SENSES)) - 1
     )
 
-    assert not np.array_equal(load_tilt(tmp_path / "rival.npz").move_tilt, UNFITTED.move_tilt)
+    assert not np.array_equal(tilt_in(open_fit(tmp_path / "rival.npz")).move_tilt, UNFITTED.move_tilt)
     loss = figures["held_out_reply_loss"]
     assert loss["fitted"] == pytest.approx(loss["real"], rel=0.5)
 
@@ -208,16 +208,35 @@ def test_calibrate_draws_in_the_format_of_the_name_and_knows_its_own_figure(game
     assert "must end in .png, .svg or .pdf" in calibrate(games, "--out", tmp_path / "bins.jpg").stderr
 
 
+def with_second_plan(weights):
+    """The rows of a prior policy as versions 3 to 5 had them, with each weight of the plan halved between the two."""
+    before, plan, after = np.split(weights, [6768, 6781])
+    return np.concatenate([before, plan / 2, plan / 2, after])
+
+
+def test_a_model_of_version_5_opens_with_the_weights_of_its_two_plans_added_up(tmp_path):
+    moves, types = shipped_fit()
+    stored = types._asdict() | {name: with_second_plan(array) for name, array in moves._asdict().items()}
+    for name, start, size in ("senses", 0, 8), ("styles", 4, 1), ("trust", 0, 1):
+        before, plan, after = np.split(stored[name].reshape(len(types.priors), -1), [start, start + size], axis=1)
+        stored[name] = np.hstack([before, plan / 2, plan / 2, after])
+    np.savez(tmp_path / "old.npz", version=5, **stored)
+    old = load_fit(tmp_path / "old.npz")
+    assert all(map(np.array_equal, (*old.moves, *old.types), (*moves, *types)))
+
+
 @pytest.mark.parametrize(("version", "shape"), [(3, (3, 3)), (4, (2, 3, 3))])
 def test_the_ways_of_sensing_of_an_older_model_become_types_beside_the_shipped(tmp_path, version, shape):
     (moves, shipped), random = shipped_fit(), np.random.default_rng(0)
-    trust, senses = random.random(shape, np.float32), random.random((3, SENSE_FEATURES), np.float32)
+    trust, senses = random.random(shape, np.float32), random.random((3, SENSE_FEATURES + 8), np.float32)
     priors = np.array([0.5, 0.3, 0.2], np.float32)
-    np.savez(tmp_path / "old.npz", version=version, **moves._asdict(), trust=trust, senses=senses, priors=priors)
+    stored = {name: with_second_plan(array) for name, array in moves._asdict().items()}
+    np.savez(tmp_path / "old.npz", version=version, **stored, trust=trust, senses=senses, priors=priors)
     old = load_fit(tmp_path / "old.npz")
     assert np.array_equal(old.moves.hidden, moves.hidden)
-    assert np.array_equal(old.types.senses, np.vstack([senses, shipped.senses]))
-    assert np.array_equal(old.types.trust[:3], trust.reshape(-1, 3)[:3, 1:])
+    assert np.array_equal(old.types.senses[:3], np.hstack([senses[:, :8] + senses[:, 8:16], senses[:, 16:]]))
+    assert np.array_equal(old.types.senses[3:], shipped.senses)
+    assert np.array_equal(old.types.trust[:3], trust.reshape(-1, 3)[:3, 1:].sum(axis=1))
     assert old.types.priors == pytest.approx([*0.55 * priors, *0.45 * shipped.priors])
     bot = Barreleye(quick_settings(opponent_model=str(tmp_path / "old.npz")))
     assert play(KnightLover(), bot, full_turn_limit=3)[2].num_turns() >= 4
@@ -241,16 +260,16 @@ def test_types_are_recovered_from_the_moves_that_they_made():
 
 def test_trust_is_what_each_type_really_lost_of_what_was_planned():
     def turn(planned, lost, to_check=False):
-        sensing = Sensing(np.zeros((SENSES, SENSE_FEATURES), np.float32), np.outer(planned, np.ones(SENSES)), 0)
+        sensing = Sensing(np.zeros((SENSES, SENSE_FEATURES), np.float32), np.full(SENSES, planned), 0)
         return Turn(1, None, Moves(np.array([1, 1 - lost]), None, None, None), 1, sensing, to_check, False)
 
-    naive = [turn((0.4, 0), 0.45), turn((0, 0.4), 0.05), turn((0, 0), 0.05), turn((0.4, 0), 0.45, to_check=True)]
-    wary = [turn((0.4, 0), 0), turn((0, 0.4), 0.2), turn((0, 0), 0), turn((0, 0.4), 0.05, to_check=True)]
-    found = fit_losses([naive * 900, wary * 900], np.eye(2), blank_types(2))
-    assert found.trust == pytest.approx(np.diag([1, 0.5]), abs=0.01)
+    careless = [turn(0.4, 0.45), turn(0, 0.05), turn(0.4, 0.45, to_check=True)]
+    careful = [turn(0.4, 0.2), turn(0, 0), turn(0.4, 0.05, to_check=True)]
+    found = fit_losses([careless * 900, careful * 900], np.eye(2), blank_types(2))
+    assert found.trust == pytest.approx([1, 0.5], abs=0.01)
     assert found.check_trust == pytest.approx([1, 0.25], abs=0.01)
     assert found.slips == pytest.approx([0.05, 0], abs=0.005)
-    assert found.weakness[0] > found.weakness[1] == 0
+    assert found.weakness == pytest.approx([1, 0], abs=0.05)
 
 
 def test_a_model_of_version_2_keeps_every_weight_and_senses_as_the_shipped_one(tmp_path):
@@ -281,7 +300,7 @@ def test_a_model_of_version_1_gives_the_odds_that_it_gave(tmp_path):
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [
-        ({"version": 6}, "format version 6"),
+        ({"version": 7}, "format version 7"),
         ({"version": 3, **blank_fit().moves._asdict()}, "damaged"),
         (
             {

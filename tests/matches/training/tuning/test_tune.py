@@ -96,7 +96,11 @@ def test_each_side_is_given_its_own_values_and_no_table_undoes_them(tmp_path):
     white, black = players.job(Deal(2, "barreleye", False, [0, 1], [1, 0])).sides
     ours, theirs = (load_settings(side.game_settings).against("Barreleye") for side in (black, white))
     assert (ours.whim, ours.tuning.repetition_cost, ours.horizon) == (0, PARAMETERS["repetition_cost"].default, 2)
-    assert (theirs.whim, theirs.tuning.repetition_cost, theirs.seconds_per_turn) == (0.015, 0, plan.seconds_per_turn)
+    assert (theirs.whim, theirs.tuning.repetition_cost, theirs.seconds_per_turn) == (
+        Settings().whim,
+        0,
+        plan.seconds_per_turn,
+    )
 
 
 @pytest.mark.parametrize(("release", "scores"), [("4927932", [0.75, 1]), ("33c0f38", [0.5, 0.5])])
