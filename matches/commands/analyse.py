@@ -27,9 +27,9 @@ likeliest board. It ends with the policy as it was when the sense was chosen, or
 The columns:
   value           The chance of beating an equal, from 0 to 1. It includes
                   the planner's own preferences, such as the worth of a
-                  sense's information and a small random bias between
-                  opening moves. An action that ucb-t or lucb-t never played
-                  shows "not tried", and null in JSON.
+                  sense's information and, only if a seed is given, the
+                  noise of `whim`. An action that ucb-t or lucb-t never
+                  played shows "not tried", and null in JSON.
   bounds          The planner's bounds on it. They are tuned, not proven,
                   and narrow as rollouts are spent.
   unseen          The chance that the opponent's next sense misses the move.

@@ -50,12 +50,16 @@ class Advice(NamedTuple):
 
 
 def on_a_budget(settings: Settings, rollouts: int, seed: int | None = None) -> Settings:
-    """Settings under which advice repeats. Without `seed` it is the bot's own, or else 0."""
+    """Settings under which advice repeats. Without `seed` it is the bot's own.
+
+    With neither there is no game to repeat, and the noise that varies the bot's openings would only blur the advice.
+    """
     try:
-        seed = (game_seed(settings) or 0) if seed is None else seed
+        seed = game_seed(settings) if seed is None else seed
     except SettingsError as error:
         raise click.ClickException(str(error)) from None
-    return settings.model_copy(update={"rollouts_per_turn": rollouts, "seed": seed})
+    chance = {"seed": 0, "whim": 0.0} if seed is None else {"seed": seed}
+    return settings.model_copy(update={"rollouts_per_turn": rollouts, **chance})
 
 
 def _described(chooser: Chooser, decision: Decision, turn: SeenTurn, is_sense: bool) -> AdvisedChoice:

@@ -34,6 +34,8 @@ UNIFORM = load_opponent("uniform", EVALUATOR, 55.0).foresee(NEVER)
 EVERY_BOARD = TreeTuning(expansion_parents=48, expansion_boards=400)
 # The king must defend the rook. On c3 it stands where any step of Black's king uncovers a check.
 AMBUSH = "8/8/p7/1p6/8/1P2k2r/PK1R3P/8 w - -"
+# In plain chess a quiet move is as good as a check here, but it leaves several checks to be looked for at once.
+QUEENS = "8/3q2p1/8/4kp2/2Q5/K7/4P2P/8 w - -"
 # A king and a knight that may be on either of two squares, against a king.
 KNIGHT_NEAR = ("7k/8/8/8/3n4/8/8/K7 w - -", "7k/8/8/1n6/8/8/8/K7 w - -")
 # Three turns are listed in a moment only if both sides have few moves.
@@ -181,17 +183,15 @@ def checks_after(fen, move):
     return sum(map(board.gives_check, board.legal_moves))
 
 
-def test_two_turns_count_against_a_move_the_checks_that_it_walks_into(tmp_path):
+def test_two_turns_see_the_checks_that_one_turn_walks_into(tmp_path):
     # The residual knows such ambushes too, so this network has only its chess.
     save_valuation(Valuation(load_valuation().chess), network := tmp_path / "chess.npz")
-
-    def shortfall(horizon):
-        options = first_move(AMBUSH, 2000, whim=0.0, model_trust=0.0, horizon=horizon, network=network).options
-        checks = [checks_after(AMBUSH, unpack_move(option.action) or chess.Move.null()) for option in options]
-        assert checks[0] <= 1
-        return options[0].value - next(each.value for each, count in zip(options, checks, strict=True) if count >= 3)
-
-    assert shortfall(horizon=2) > 2 * shortfall(horizon=1)
+    one, two = (
+        unpack_move(first_move(QUEENS, 2000, whim=0.0, model_trust=0.0, horizon=each, network=network).action)
+        for each in (1, 2)
+    )
+    assert checks_after(QUEENS, one) >= 3
+    assert checks_after(QUEENS, two) <= 1
 
 
 @pytest.mark.parametrize("horizon", [2, 3])

@@ -58,6 +58,13 @@ def test_options_are_best_first_and_moves_follow_the_sense_that_was_made(tmp_pat
     assert all(0 <= option["unseen"] <= 1 for option in blind["moves"])
 
 
+def test_without_a_seed_advice_has_no_noise(game, tmp_path, monkeypatch):
+    unseeded, seeded = answer(game, "white", 1), answer(game, "white", 1, "--seed", 0)
+    (config := tmp_path / "calm.toml").write_text("whim = 0.0")
+    monkeypatch.setenv("BARRELEYE_CONFIG", str(config))
+    assert answer(game, "white", 1, "--seed", 0) == unseeded != seeded
+
+
 def test_a_first_turn_is_weighed_as_the_bot_weighed_it_even_with_no_history(tmp_path):
     settings = quick_settings(rollouts_per_turn=120, record_dir=tmp_path)
     play(SeededRandom(), Barreleye(settings), full_turn_limit=1)

@@ -9,6 +9,7 @@ from bot import Barreleye
 from bot.parts import assemble, make_evaluator
 from bot.settings import SettingsError, load_settings
 from matches.cli import main
+from matches.games.calibration import Reply, calibration
 from matches.games.replay.one_side import side_of
 from matches.games.replay.reading import read_game
 from matches.sparring.tilt import UNFITTED, tilt_in
@@ -180,6 +181,11 @@ def test_calibrate_finds_that_a_blind_player_gives_much_away_and_draws_it(games,
     assert figures["correlation_by_habit"] > 0.2
     assert sum(each["moves"] * each["real"] for each in figures["bins"]) > 0.1 * figures["moves"]
     assert (tmp_path / "bins.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_each_prediction_has_its_own_correlation_with_the_real_losses():
+    figures = calibration([Reply(real / 2, real, 0.3 - real, False) for real in (0.0, 0.1, 0.3)])
+    assert (figures["correlation"], figures["correlation_by_habit"]) == pytest.approx((1, -1))
 
 
 def calibrate(games, *options):

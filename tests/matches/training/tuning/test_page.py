@@ -8,7 +8,7 @@ from matches.training.tuning.space import choice_axis, number_axis
 from tests.matches.support.test_pages import BROKEN_WORDS, TOO_WIDE
 from tests.matches.training.tuning.made_up import EVEN_MATCH, play, study_of
 
-AXES = [choice_axis("defence", [True, False], True), number_axis("whim", [0, 0.03], 0.015, False)]
+AXES = [choice_axis("defence", [True, False], True), number_axis("whim", [0, 0.06], 0.03, False)]
 RIVAL = "rivals/<b>\x1b[2J.py"
 
 
@@ -22,7 +22,7 @@ def found():
 
 def test_the_text_says_what_moved_what_did_not_and_what_went_wrong(found):
     text = as_text(*study_page(found))
-    assert "defence: moved from true to false" in text and "whim: no effect shown, so it stays at 0.015" in text
+    assert "defence: moved from true to false" in text and "whim: no effect shown, so it stays at 0.03" in text
     assert "the tuned bot had 2 logged errors" in text and "the defaults had 4 forfeits" in text
     assert "\nrepetition_cost " in text and "\x1b" not in text
 

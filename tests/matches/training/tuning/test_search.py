@@ -10,7 +10,7 @@ from matches.training.tuning.winner import discoveries
 from tests.matches.training.tuning.made_up import EVEN_MATCH, play, study_of
 
 TRUST = number_axis("model_trust", grid(0, 1, False, False), 0.9, False)
-WHIM = number_axis("whim", grid(0, 0.02, False, False), 0.015, False)
+WHIM = number_axis("whim", grid(0, 0.04, False, False), 0.03, False)
 DEFENCE = choice_axis("defence", [True, False], True)
 HORIZON = choice_axis("horizon", [1, 2, 3], 1)
 
@@ -31,7 +31,7 @@ def searched():
 def test_a_number_a_switch_and_a_choice_are_moved_and_what_does_nothing_stays(searched):
     settings = searched[1]["settings"]
     assert 0.25 <= settings["model_trust"] <= 0.5
-    assert (settings["defence"], settings["horizon"], settings["whim"]) == (False, 3, 0.015)
+    assert (settings["defence"], settings["horizon"], settings["whim"]) == (False, 3, 0.03)
     assert not searched[1]["effects"]["whim"]["shown"]
 
 
