@@ -26,3 +26,8 @@ class Budget(NamedTuple):
 
     def expected_rollouts(self) -> float:
         return min(self.rollouts, max(self.deadline.seconds_left(), 0) * ROLLOUTS_PER_SECOND)
+
+
+def work_or_time(rollouts: int | None, deadline: Deadline) -> Budget:
+    """A work budget replaces the clock, so that a seeded game repeats on any machine."""
+    return Budget(rollouts) if rollouts else Budget(deadline=deadline)

@@ -10,14 +10,13 @@ import chess
 import numpy as np
 import reconchess
 
-from bot.budget import Budget
+from bot.budget import Budget, work_or_time
 from bot.clock import Clock
 from bot.decision import Decision
 from bot.fallback import OwnPieces, plain_move
 from bot.journal import Journal
 from bot.preparation import Preparation, rival_file
 from bot.settings import Settings, load_settings
-from tree_builder.deadline import Deadline
 from tree_builder.rules.convert import unpack_move
 
 logger = logging.getLogger(__name__)
@@ -58,7 +57,7 @@ class Barreleye(reconchess.Player):
         if self._driver.waiting:
             return None
         started = time.monotonic()
-        self._budget = self._limited_by(self._clock.start_turn(seconds_left))
+        self._budget = work_or_time(self._settings.work_budget, self._clock.start_turn(seconds_left))
         decision = None
         with self._guard("updating the belief", breaks_belief=True):
             if self._driver.is_broken:
@@ -84,7 +83,7 @@ class Barreleye(reconchess.Player):
             return None
         started = time.monotonic()
         deadline = self._clock.resume_turn(seconds_left, self._sense_seconds)
-        budget = self._limited_by(deadline)._replace(rollouts=self._budget.rollouts)
+        budget = work_or_time(self._settings.work_budget, deadline)._replace(rollouts=self._budget.rollouts)
         move, decision = self._plan_move(budget, move_actions)
         self.winning_chance = decision.options[0].value if decision else None
         with self._guard("recording"):
@@ -133,10 +132,6 @@ class Barreleye(reconchess.Player):
         with self._guard("choosing a plain move"):
             return plain_move(self._likely_board(), permitted), None
         return None, None
-
-    def _limited_by(self, deadline: Deadline) -> Budget:
-        rollouts = self._settings.work_budget
-        return Budget(rollouts) if rollouts else Budget(deadline=deadline)
 
     def _likely_board(self) -> chess.Board:
         candidates = self._driver.belief.candidates

@@ -73,9 +73,9 @@ def _types(stored: StoredWeights) -> Types:
     count = min(max(stored.arrays.get("priors", np.empty(0)).size, 1), MOST_TYPES)
     shapes = {name: array.shape for name, array in blank_types(count)._asdict().items()}
     if stored.has_two_plans:
-        shapes["trust"] = count, 2
-    types = Types(**{name: stored.read(name, shape) for name, shape in shapes.items()})
-    return types._replace(trust=types.trust.reshape(count, -1).sum(axis=1))
+        trust = stored.read("trust", (count, 2)).sum(axis=1)
+        stored = stored._replace(arrays=stored.arrays | {"trust": trust})
+    return Types(**{name: stored.read(name, shape) for name, shape in shapes.items()})
 
 
 def load_fit(path: Path) -> Fit:

@@ -10,6 +10,8 @@ from opponent_models.style import PRIOR, STYLE_FEATURES
 FITTED_TYPES, MOST_TYPES = 6, 9
 # The trust that a fit finds for Barreleye, and for a bot that expects no tricks.
 TRUST_OF_AN_EQUAL, TRUST_OF_THE_WEAK = 0.5, 0.75
+# Where a fit from scratch starts, and what it shrinks towards.
+BLANK_CHECK_TRUST, BLANK_SLIPS = 0.5, 0.028
 
 
 class Types(NamedTuple):
@@ -18,9 +20,7 @@ class Types(NamedTuple):
     priors: np.ndarray  # (types,): the chance of each before a game, summing to 1
     senses: np.ndarray  # (types, SENSE_FEATURES): a sense's log-odds are its features times these
     styles: np.ndarray  # (types, STYLE_FEATURES): the same for a move
-    trust: (
-        np.ndarray
-    )  # (types,): its reply loses this multiple of what the planned one does; less, if it expects tricks
+    trust: np.ndarray  # (types,): its reply's loss, as a multiple of the planned one's; low if it expects tricks
     check_trust: np.ndarray  # (types,): after a check, times this too, since most players look for checks first
     slips: np.ndarray  # (types,): the fraction of a win that its reply loses beside that, whatever it answers
 
@@ -49,5 +49,5 @@ def blank_types(count: int = FITTED_TYPES) -> Types:
     styles = np.zeros((count, STYLE_FEATURES), np.float32)
     styles[:, PRIOR] = 1
     priors, trust = np.full(count, 1 / count, np.float32), np.ones(count, np.float32)
-    check_trust, slips = np.full(count, 1 / 2, np.float32), np.full(count, 0.028, np.float32)
+    check_trust, slips = np.full(count, BLANK_CHECK_TRUST, np.float32), np.full(count, BLANK_SLIPS, np.float32)
     return Types(priors, np.zeros((count, SENSE_FEATURES), np.float32), styles, trust, check_trust, slips)

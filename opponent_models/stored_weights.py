@@ -36,7 +36,7 @@ _PAIRS = {
 class StoredWeights(NamedTuple):
     arrays: dict[str, np.ndarray]
     damaged: Exception  # raised for an array that is missing, misshapen or not finite
-    has_two_plans: bool = False
+    has_two_plans: bool
 
     def read(self, name: str, shape: tuple[int, ...]) -> np.ndarray:
         """The float32 array of that name, in a shape of today's."""

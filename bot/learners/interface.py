@@ -7,6 +7,7 @@ import numpy as np
 
 from bot.budget import Budget
 from bot.decision import Option, Stop
+from bot.learners.budget_share import BudgetShare
 from tree_builder.deadline import Deadline
 from tree_builder.mdp.later import LaterTurns
 
@@ -17,8 +18,7 @@ PolicyLookup = Callable[[int], tuple[int, float] | None]
 
 class Expansions(NamedTuple):
     later: LaterTurns
-    cost: float  # of one, in rollouts
-    share: float  # of the work, while cells compete for it
+    share: BudgetShare
 
 
 class Contender(NamedTuple):

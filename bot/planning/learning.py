@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bot.learners.budget_share import BudgetShare
 from bot.learners.episodic.on_tree import EpisodicLearner
 from bot.learners.interface import Expansions, RollOut, TreeLearner
 from bot.learners.shared.even import EvenLearner
@@ -25,7 +26,7 @@ def expansions(settings: Settings, turn: TurnTree, forecast: Forecast) -> Expans
     later = LaterTurns(
         turn, Expander(turn, forecast, tuning).grow, settings.horizon, tuning.expansion_spread, MOST_LATER_ACTIONS
     )
-    return Expansions(later, tuning.expansion_cost, tuning.expansion_share)
+    return Expansions(later, BudgetShare(tuning.expansion_cost, tuning.expansion_share))
 
 
 def named_learner(

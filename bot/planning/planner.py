@@ -51,7 +51,8 @@ class Planner:
         quiet_plies: QuietPlies,
     ) -> None:
         self._settings, self._evaluator, self._random = settings, evaluator, random
-        self._last_value, self._progress = 0.5, Progress(settings.tuning, quiet_plies)
+        self._last_value = self._value_before_turn = 0.5  # of a decision, between equals
+        self._progress = Progress(settings.tuning, quiet_plies)
         self._turns_played, self._endings = 0, Endings()
         self._known_scores: KnownScores = {}  # below our last move
         if settings.record_dir:
@@ -75,13 +76,17 @@ class Planner:
         budget = worth_spending(self._settings, budget, self._last_value)
         state = self._observed_state(candidates, budget)
         decision = with_outlook(self._decide(state, budget), self._replies, state)
-        self._turns_played, self._known_scores = self._turns_played + 1, self._turn.below(decision.action)
+        self._end_turn(self._turn.below(decision.action))
         self._progress.note(candidates.boards[0], self._turn.request(decision.action))
         return self._in_chess_terms(decision, self._turn.request)
 
     def skip_move(self) -> None:
         """Ends a turn whose move is chosen elsewhere."""
-        self._turns_played, self._known_scores = self._turns_played + 1, {}
+        self._end_turn({})
+
+    def _end_turn(self, known_scores: KnownScores) -> None:
+        self._turns_played += 1
+        self._known_scores, self._value_before_turn = known_scores, self._last_value
 
     def _in_chess_terms(self, decision: Decision, meaning: Callable[[int], int]) -> Decision:
         return decision._replace(options=[each._replace(action=meaning(each.action)) for each in decision.options])
@@ -89,7 +94,7 @@ class Planner:
     def _build(self, candidates: Candidates, forecast: Forecast, budget: Budget) -> None:
         settings = self._settings
         boards, odds = len(candidates.boards), winning_odds(settings, forecast)
-        known = preferences(settings, boards, self._turns_played, self._progress, self._last_value, odds)
+        known = preferences(settings, boards, self._turns_played, self._progress, self._value_before_turn, odds)
         if settings.tuning.exact_endings and self._endings.solve(candidates.boards[0], budget.deadline):
             known = known._replace(endings=self._endings)
         self._turn = TurnTree(self._evaluator, known, self._random, self._known_scores)

@@ -16,7 +16,7 @@ USUAL_BELIEF_BITS = 8
 def preferences(
     settings: Settings, boards: int, turns_played: int, progress: Progress, value: float, odds: float
 ) -> Preferences:
-    """The rewards for a belief of that many boards. `value` is that of our last decision, between equals."""
+    """The rewards for a belief of that many boards. `value` is that of our last turn, between equals."""
     unit, tuning = slope_with_odds(value, odds), settings.tuning
     bits = math.log2(1 + boards) if tuning.information_grows else USUAL_BELIEF_BITS
     per_bit = settings.information_value * bits / USUAL_BELIEF_BITS

@@ -1,6 +1,7 @@
 """Brings what the opponent cannot see into a turn, and into the decision that comes of it."""
 
 from bot.decision import Decision
+from bot.learners.budget_share import BudgetShare
 from bot.learners.shared.reply_losses import RowSolver
 from bot.settings import Settings
 from tree_builder.opponent import USUAL_TRUST, Forecast
@@ -23,7 +24,7 @@ def solved_replies(settings: Settings, turn: TurnTree, forecast: Forecast) -> Re
 
 
 def row_solver(settings: Settings, replies: Replies | None) -> RowSolver | None:
-    return RowSolver(replies, settings.tuning.solving_cost, settings.self_play_share) if replies else None
+    return RowSolver(replies, BudgetShare(settings.tuning.solving_cost, settings.self_play_share)) if replies else None
 
 
 def with_outlook(decision: Decision, replies: Replies | None, state: int) -> Decision:

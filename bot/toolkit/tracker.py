@@ -10,7 +10,7 @@ import chess
 import numpy as np
 from reconchess import GameHistory
 
-from bot.budget import Budget
+from bot.budget import Budget, work_or_time
 from bot.chooser import Chooser
 from bot.decision import Decision, Option
 from bot.driver import Driver
@@ -66,8 +66,7 @@ class _Game:
 
     def whole_turn(self) -> Budget:
         settings = self.chooser.settings
-        work = settings.work_budget
-        return Budget(work) if work else Budget(deadline=Deadline.after(settings.seconds_per_turn))
+        return work_or_time(settings.work_budget, Deadline.after(settings.seconds_per_turn))
 
     def limit(self, seconds: float | None) -> Deadline:
         """A caller's limit, which a work budget ignores."""

@@ -13,8 +13,7 @@ from bot.settings import Settings
 from matches.sparring.imitation import imitation_features
 from opponent_models.fitted import Fitted
 from opponent_models.model_file import Fit
-from opponent_models.planning.answer_table import AnswerTable, Plan
-from opponent_models.planning.solved_turn import sense_features
+from opponent_models.planning.answer_table import AnswerTable
 from opponent_models.single import LEAST_PROBABILITY
 from tree_builder.belief.candidates import Candidates
 from tree_builder.deadline import NEVER, Deadline
@@ -73,16 +72,18 @@ class Viewpoint:
         """
         belief = self.driver.catch_up(Deadline.after(CLOCK_SHARE * seconds_left))
         size = BOARDS_FOR_SENSE if seconds_left > SECONDS_OF_HASTE else BOARDS_IN_HASTE
-        (table, plan), (_, uniform) = (self._plan(belief, size, power) for power in (1.0, 0.0))
-        chances = self._types.priors @ self._types.looks(sense_features(table, plan))
-        return np.column_stack([np.log(np.maximum(chances, LEAST_PROBABILITY)), plan.features, uniform.features])
+        own, uniform = (self._table(belief, size, power) for power in (1.0, 0.0))
+        chances = self._types.priors @ self._types.looks(own.sense_features())
+        log_chances = np.log(np.maximum(chances, LEAST_PROBABILITY))
+        return np.column_stack([log_chances, own.plan.features, uniform.plan.features])
 
-    def _plan(self, belief: Candidates, size: int, power: float) -> tuple[AnswerTable, Plan]:
+    def _table(self, belief: Candidates, size: int, power: float) -> AnswerTable:
         """On quiescence values, for a sample of the boards with their weights raised to that power."""
-        caution = wary_of_checks(belief, power, self._settings.danger_share, self._settings.tuning.check_oversampling)
+        tuning = self._settings.tuning
+        caution = wary_of_checks(belief, power, self._settings.danger_share, tuning.check_oversampling)
         boards, weights = sample_boards(belief, size, caution, self._random)
-        table = AnswerTable(self._evaluator, boards, weights, np.zeros(0, np.int64), size, NEVER)
-        return table, table.plan(self._settings.tuning.reply_temperature)
+        none_sure = np.zeros(0, np.int64)
+        return AnswerTable(self._evaluator, boards, weights, none_sure, size, tuning.reply_temperature, NEVER)
 
     def requests(self, seconds_left: float = np.inf) -> tuple[np.ndarray, np.ndarray]:
         """The requests that differ on the belief, and their features.

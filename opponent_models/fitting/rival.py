@@ -121,10 +121,10 @@ def after_game(rival: Rival, fit: Fit, turns: Watched) -> Rival:
     active = np.concatenate([turn.features for turn in turns])
     one_hot = np.full(active.size, style[0, PRIOR]), active.ravel(), active.shape[1] * np.arange(len(active) + 1)
     move_features = sparse.csr_array(one_hot, shape=(len(active), FEATURES))
-    losses = np.zeros(2)
+    losses, unshifted_trust = np.zeros(2), types._replace(trust=fit.types.trust)
     for turn in turns:
         if turn.is_reply:
-            predicted = trusted_losses(types._replace(trust=fit.types.trust), turn) @ shares
+            predicted = trusted_losses(unshifted_trust, turn) @ shares
             losses += predicted * np.array([turn.loss - shares @ types.slips, predicted])
     learned = Rival(
         moves=_posterior(rival.moves, move_features, moves, moves.chances(style)[:, 0], MOVE_STIFFNESS),

@@ -4,7 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opponent_models.planning.sense_features import BITS, DOUBT, LEFT, MERITS, VALUE, describe_by_merit
+from opponent_models.planning.sense_features import (
+    BITS,
+    DOUBT,
+    LEFT,
+    MERITS,
+    VALUE,
+    describe_by_merit,
+    describe_by_place,
+)
 from tree_builder.deadline import Deadline
 from tree_builder.evaluation.evaluator import Evaluator
 from tree_builder.evaluation.values import to_values
@@ -64,8 +72,21 @@ def _plan(
     return merits
 
 
+def _values(
+    evaluator: Evaluator, boards: np.ndarray, requests: np.ndarray, sources: np.ndarray, deadline: Deadline
+) -> np.ndarray:
+    """(boards, requests), from quiescence searches."""
+    scores = []
+    for start in range(0, len(boards), ROWS_BETWEEN_LOOKS_AT_THE_CLOCK):
+        if deadline.passed():
+            raise OutOfTimeError
+        rows = slice(start, start + ROWS_BETWEEN_LOOKS_AT_THE_CLOCK)
+        scores.append(score_requests(evaluator.search_memory, boards[rows], requests, sources[rows]))
+    return to_values(np.concatenate(scores).ravel(), evaluator.value_scale).reshape(sources.shape)
+
+
 class AnswerTable:
-    """Quiescence values for the boards at the places `sure`, and for `size` others. May raise OutOfTimeError."""
+    """The plan for the boards at the places `sure`, made on those and `size` others. May raise OutOfTimeError."""
 
     def __init__(
         self,
@@ -74,6 +95,7 @@ class AnswerTable:
         weights: np.ndarray,
         sure: np.ndarray,
         size: int,
+        temperature: float,
         deadline: Deadline,
     ) -> None:
         # An unlikely board can decide what a sense is worth, so those are drawn more often and weighted back.
@@ -82,19 +104,19 @@ class AnswerTable:
         own = np.concatenate([weights[sure], stands_for * flattened[drawn]])
         self.weights = own / own.sum()
         self.boards, requests = boards.take(np.concatenate([sure, rest[drawn]])), useful_requests(boards[0])
-        sources, scores = find_sources(self.boards, requests), []
-        for start in range(0, len(self.boards), ROWS_BETWEEN_LOOKS_AT_THE_CLOCK):
-            if deadline.passed():
-                raise OutOfTimeError
-            rows = slice(start, start + ROWS_BETWEEN_LOOKS_AT_THE_CLOCK)
-            scores.append(score_requests(evaluator.search_memory, self.boards[rows], requests, sources[rows]))
-        self._values = to_values(np.concatenate(scores).ravel(), evaluator.value_scale).reshape(sources.shape)
+        sources, self.checks = find_sources(self.boards, requests), checked(self.boards)
+        values = _values(evaluator, self.boards, requests, sources, deadline)
         self.taken = requests[sources[: len(sure)]]
-        self.best = self._values[: len(sure)].max(axis=1)  # like `taken`, by sure board
-        self._outcomes, self.checks = partition_boards(self.boards, every_sense=True).outcomes, checked(self.boards)
+        self.best = values[: len(sure)].max(axis=1)  # like `taken`, by sure board
+        self.plan = self._planned(values, temperature)
 
-    def plan(self, temperature: float) -> Plan:
-        weights, chances = self.weights, np.empty((len(self._outcomes), *self.taken.shape))
-        merits = _plan(self._values, self._outcomes, weights, self.checks, temperature, chances)
-        got = np.einsum("sbr,br->sb", chances, self._values[: len(self.best)])
-        return Plan(describe_by_merit(merits, weights @ self.checks), chances, np.maximum(1 - got / self.best, 0))
+    def _planned(self, values: np.ndarray, temperature: float) -> Plan:
+        outcomes = partition_boards(self.boards, every_sense=True).outcomes
+        chances = np.empty((len(outcomes), *self.taken.shape))
+        merits = _plan(values, outcomes, self.weights, self.checks, temperature, chances)
+        got = np.einsum("sbr,br->sb", chances, values[: len(self.best)])
+        return Plan(describe_by_merit(merits, self.weights @ self.checks), chances, np.maximum(1 - got / self.best, 0))
+
+    def sense_features(self) -> np.ndarray:
+        """(SENSES, SENSE_FEATURES)."""
+        return np.hstack([self.plan.features, describe_by_place(self.boards, self.weights)])

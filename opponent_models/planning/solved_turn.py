@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from opponent_models.fitted import Fitted
-from opponent_models.planning.answer_table import AnswerTable, Plan
+from opponent_models.planning.answer_table import AnswerTable
 from opponent_models.planning.opponent_belief import OpponentBelief, after_their_sense
-from opponent_models.planning.sense_features import SENSES, describe_by_place, planners_looks
+from opponent_models.planning.sense_features import SENSES, planners_looks
 from opponent_models.player_types import Types
 from opponent_models.tuning import MODEL_TUNING, ModelTuning
 from tree_builder.belief.expansion import by_notice
@@ -70,11 +70,6 @@ class Notice(NamedTuple):
     truths: np.ndarray  # by row, a place in `boards`
 
 
-def sense_features(table: AnswerTable, plan: Plan) -> np.ndarray:
-    """(SENSES, SENSE_FEATURES)."""
-    return np.hstack([plan.features, describe_by_place(table.boards, table.weights)])
-
-
 class TurnSolver(NamedTuple):
     """Solves a turn for either side. `prior` is the plain chess that the answerer expects of the mover."""
 
@@ -110,9 +105,9 @@ class TurnSolver(NamedTuple):
         """Fills the notice's rows of `solved`. The first row of all is the pass."""
         (rows, boards, weights, truths), tuning = notice, self.tuning
         size = tuning.boards_after_capture if rows[0] else tuning.boards_after_quiet_move
-        table = AnswerTable(self.evaluator, boards, weights, truths, size, deadline)
-        plan = table.plan(tuning.reply_temperature)
-        looks = self.types.looks(features := sense_features(table, plan))
+        table = AnswerTable(self.evaluator, boards, weights, truths, size, tuning.reply_temperature, deadline)
+        plan, features = table.plan, table.sense_features()
+        looks = self.types.looks(features)
         solved.values[rows], solved.looks[rows] = 1 - table.best, shares @ looks
         solved.hoped[rows] = planners_looks(plan.features, tuning) @ plan.losses
         by_type = self.types.losses((looks @ plan.losses).T, table.checks[: len(rows)])

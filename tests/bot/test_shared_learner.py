@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from bot.budget import Budget
+from bot.learners.budget_share import BudgetShare
 from bot.learners.shared.estimates import DepthSchedule
 from bot.learners.shared.even import EvenLearner
 from bot.learners.shared.learner import SharedLearner
@@ -161,7 +162,7 @@ def test_the_even_spread_takes_whole_rows_from_the_likeliest_down_a_step_at_a_ti
 
 
 def solving(losses, asked, cost=5.0):
-    return RowSolver(lambda row, _: asked.append(row) or losses[row], cost, share=0.5)
+    return RowSolver(lambda row, _: asked.append(row) or losses[row], BudgetShare(cost, fraction=0.5))
 
 
 @pytest.mark.parametrize("kind", [SharedLearner, EvenLearner])

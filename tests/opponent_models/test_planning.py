@@ -76,7 +76,7 @@ def test_a_plan_loses_what_a_slow_obvious_player_loses():
     before = pack_boards([chess.Board(BOTH)])
     boards = played(before, list_choices(before).moves)
     weights = np.random.default_rng(0).random(len(boards))
-    plan = AnswerTable(EVALUATOR, boards, weights, np.arange(len(boards)), 1, NEVER).plan(0.02)
+    plan = AnswerTable(EVALUATOR, boards, weights, np.arange(len(boards)), 1, 0.02, NEVER).plan
     turn = TurnTree(EVALUATOR, Preferences(0, 0), np.random.default_rng(0))
     turn.rows_of(boards)
     values = turn.table.cells["value"][: turn.table.used[0]["cells"]].reshape(len(boards), -1)

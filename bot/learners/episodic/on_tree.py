@@ -6,11 +6,11 @@ import numpy as np
 
 from bot.budget import Budget
 from bot.decision import Option, Stop
+from bot.learners.budget_share import SWITCHED_OFF
 from bot.learners.episodic.assessment import assess
 from bot.learners.episodic.driver import Choose
 from bot.learners.episodic.learner import Learner
 from bot.learners.interface import Contender, Expansions, PolicyLookup, RollOut
-from bot.learners.shared.budget_share import SWITCHED_OFF, BudgetShare
 from bot.learners.shared.reply_losses import RowSolver, SolvedRows
 from bot.learners.shared.tuning import LearnerTuning
 from tree_builder.mdp.policies import row_weights
@@ -41,9 +41,9 @@ class EpisodicLearner:
     ) -> None:
         self._name, self._shared, self._roll_out, self._random = name, shared, roll_out, random
         self._epsilon, self._tuning = tolerance if name == "lucb-t" else None, tuning
-        self._solved, self._row_share = SolvedRows(rows), rows.share if rows else 0
+        self._solved = SolvedRows(rows)
         self._later = expansions.later if expansions else None
-        self._expansion_share = BudgetShare(expansions.cost, expansions.share) if expansions else SWITCHED_OFF
+        self._expansion_share = expansions.share if expansions else SWITCHED_OFF
         # Each later turn adds a cell, and takes away up to as much as a known reward.
         self._margin = self._later.horizon - 1 if self._later else 0
         self._offered: dict[int, list[int]] = {}  # by state, in a random order, since ties go to the first
@@ -108,7 +108,7 @@ class EpisodicLearner:
 
     def _solve_rows(self, budget: Budget) -> float:
         """Solves the likeliest rows before any episode, so that no payoff changes while it is being sampled."""
-        table, spent, budget = self._shared.table, 0.0, budget.share(self._row_share)
+        table, spent, budget = self._shared.table, 0.0, budget.share(self._solved.share.fraction)
         weights = row_weights(self._shared, self._root)[table.cells["row"][: table.used[0]["cells"]]]
         while (
             self._solved.share.is_due(spent, budget.less(spent), idle=True)

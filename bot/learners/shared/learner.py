@@ -14,8 +14,8 @@ import numpy as np
 
 from bot.budget import Budget
 from bot.decision import Option, Stop
+from bot.learners.budget_share import SWITCHED_OFF
 from bot.learners.interface import Contender, Expansions, PolicyLookup, RollOut
-from bot.learners.shared.budget_share import SWITCHED_OFF, BudgetShare
 from bot.learners.shared.contested import contested_move
 from bot.learners.shared.estimates import DepthSchedule, Estimates, Widths, estimate_cells
 from bot.learners.shared.reply_losses import RowSolver, SolvedRows
@@ -68,7 +68,7 @@ class SharedLearner:
         self._shared, self._roll_out, self._whole_schedule, self._tolerance = shared, roll_out, schedule, tolerance
         self._tuning = tuning
         self._solved, self._later = SolvedRows(rows), expansions.later if expansions else None
-        self._expansion_share = BudgetShare(expansions.cost, expansions.share) if expansions else SWITCHED_OFF
+        self._expansion_share = expansions.share if expansions else SWITCHED_OFF
 
     def leaders(self) -> tuple[PolicyLookup, Contender | None]:
         leader, challenger, advantage = self.contest()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.learners.shared.budget_share import SWITCHED_OFF, BudgetShare
+from bot.learners.budget_share import SWITCHED_OFF, BudgetShare
 from tree_builder.deadline import Deadline
 from tree_builder.mdp.table import EXACT, Table
 from tree_builder.mdp.tree import grown
@@ -18,8 +18,7 @@ from tree_builder.mdp.tree import grown
 
 class RowSolver(NamedTuple):
     run: Callable[[int, Deadline], np.ndarray | None]  # gives L for each cell of a row, or None if time ran out
-    cost: float  # in rollouts
-    share: float  # of the budget, while rollouts compete for it
+    share: BudgetShare
 
 
 class ReplyLosses(NamedTuple):
@@ -33,7 +32,7 @@ class SolvedRows:
     def __init__(self, solver: RowSolver | None) -> None:
         self.losses = ReplyLosses(np.zeros(1), np.zeros(1, np.bool_))
         self.is_on, self._solver = solver is not None, solver
-        self.share = BudgetShare(solver.cost, solver.share) if solver else SWITCHED_OFF
+        self.share = solver.share if solver else SWITCHED_OFF
 
     def cover(self, table: Table) -> None:
         """Makes room for what the table has gained."""

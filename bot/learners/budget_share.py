@@ -4,10 +4,10 @@ from bot.budget import Budget
 
 
 class BudgetShare:
-    """Each task of one kind counts as `cost` rollouts, and together they may take the `share` of a budget."""
+    """Each task of one kind counts as `cost` rollouts, and together they may take that `fraction` of a budget."""
 
-    def __init__(self, cost: float, share: float) -> None:
-        self._cost, self._share, self._spent = cost, share, 0.0
+    def __init__(self, cost: float, fraction: float) -> None:
+        self._cost, self.fraction, self._spent = cost, fraction, 0.0
 
     def start(self) -> None:
         """Begins a new budget."""
@@ -18,7 +18,7 @@ class BudgetShare:
 
         `idle` says that no rollout is wanted, so that the task may go beyond its share.
         """
-        return 0 < self._cost <= left.expected_rollouts() and (idle or self._spent <= self._share * spent)
+        return 0 < self._cost <= left.expected_rollouts() and (idle or self._spent <= self.fraction * spent)
 
     def charge(self) -> float:
         self._spent += self._cost
