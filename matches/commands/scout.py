@@ -93,14 +93,14 @@ def command(paths: tuple[Path, ...], player: str | None, out: Path | None, as_js
     PATHS are game files, or folders or zip archives of them. A bad file is named and the rest go on; the exit status
     is then 1.
     """
-    from matches.games.replay.reading import GameFiles
+    from matches.games.replay.players import games_of
     from matches.games.scout.page import profile_page, roster_page
     from matches.games.scout.profile import Scout
     from matches.support.pages import as_page, as_text
     from matches.support.user_settings import user_settings
 
     with plain_errors("Stopped. No page was written."), contextlib.ExitStack() as stack:
-        files = GameFiles(paths)
+        files = games_of(paths, [] if player is None else [player])
         if out:
             files.spare(out)
             output = stack.enter_context(claimed(out, PAGE, force))

@@ -51,6 +51,24 @@ def check_players(players: Iterable[str], names: set[str | None]) -> None:
         raise click.ClickException(f"no game has a player called {missing[0]!r}; their names include {listed(names)}")
 
 
+def games_of(paths: Sequence[Path], players: Sequence[str]) -> GameFiles:
+    """The games of those players, or all games. An unknown player is refused at once.
+
+    Most of the time of reading a game goes to checking its moves, which is so spared for the games of others.
+    """
+    files = GameFiles(paths)
+    if players:
+        by_game = [{name for file in game.files for name in file.names} for game in files.games]
+        check_players(players, set().union(*by_game))
+        wanted = set(map(folded, players))
+        files.games = [
+            game
+            for game, names in zip(files.games, by_game, strict=True)
+            if wanted.intersection(map(folded, names)) or not game.main.course
+        ]
+    return files
+
+
 class Seat(NamedTuple):
     """One player of one game."""
 

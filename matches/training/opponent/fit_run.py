@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 import click
 from threadpoolctl import threadpool_limits
 
-from bot.names import folded
 from bot.settings import Settings
 from matches.arena.workers.executor import Executor
 from matches.games.replay.hold_out import lot_of
 from matches.games.replay.one_side import Side, side_of
-from matches.games.replay.players import Seat, check_players, each_seat, has_moved
+from matches.games.replay.players import Seat, each_seat, has_moved
 from matches.games.replay.reading import GameFiles
 from matches.sparring.tilt import Tilt
 from matches.support.progress import progress
@@ -91,18 +90,6 @@ def _solving_a_sample(batches: Iterable[Batch], turns_wanted: int) -> Iterator[B
             turns_wanted -= sum(game.turns for game in batch.games)
 
 
-def _keep_games_of(games: GameFiles, players: Sequence[str]) -> None:
-    """Drops the games that name none of the players, before their moves are checked. An unknown player is refused."""
-    by_game = [{name for file in game.files for name in file.names} for game in games.games]
-    check_players(players, set().union(*by_game))
-    wanted = set(map(folded, players))
-    games.games = [
-        game
-        for game, names in zip(games.games, by_game, strict=True)
-        if wanted.intersection(map(folded, names)) or not game.main.course
-    ]
-
-
 def _noting_sides(seats: Iterable[Seat], share: float, sides: dict[bool, list[Side]]) -> Iterator[Seat]:
     """Passes the seats on, and notes enough of them for the tilt in `sides`, by whether they are held out."""
     for seat in seats:
@@ -114,8 +101,6 @@ def _noting_sides(seats: Iterable[Seat], share: float, sides: dict[bool, list[Si
 
 def run_fit(games: GameFiles, request: Request, out: Path) -> Result:
     """The watched games stay beside `out`, for a run that is stopped."""
-    if request.players:
-        _keep_games_of(games, request.players)
     games.games.sort(key=lambda game: game.main.course)  # by a digest, so that the first games are a random sample
     count, executor = len(games.games), request.executor
     files, sides = {False: list[str](), True: list[str]()}, {False: list[Side](), True: list[Side]()}

@@ -128,6 +128,13 @@ def test_an_unknown_name_is_refused_with_those_that_there_are(games):
     assert "no game has a player called 'Dee'" in result.stderr and "'Ada'" in result.stderr
 
 
+def test_the_moves_of_other_players_games_are_not_checked(games):
+    illegal = scripted("d2d4", "Cy", "Dee")
+    illegal["requested_moves"]["true"][0]["value"] = "e2h8"
+    saved(games, illegal=illegal)
+    assert [figures_of(games, "--player", name)["unreadable"] for name in ("Ada", "Cy")] == [0, 1]
+
+
 def test_a_bad_file_is_named_and_a_record_without_history_is_only_counted(games):
     saved(games, record={"barreleye": {"version": 2, "color": "white", "opponent": "Bob", "settings": {}}})
     assert scout(games).exit_code == 0
