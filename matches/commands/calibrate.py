@@ -50,7 +50,8 @@ def command(games: tuple[Path, ...], players: tuple[str, ...], out: Path | None,
     GAMES are as for `fit`. The model is the one that the settings in BARRELEYE_CONFIG give for each player.
     """
     from matches.games.calibration import SIGNATURE, SIGNED_IN, calibration, draw_calibration, replies
-    from matches.games.replay.players import games_of, seats_of, settings_against
+    from matches.games.replay.players import each_seat, has_moved, settings_against
+    from matches.games.replay.reading import GameFiles
     from matches.support.extras import needing
     from matches.support.user_settings import user_settings
 
@@ -63,10 +64,10 @@ def command(games: tuple[Path, ...], players: tuple[str, ...], out: Path | None,
                 import matplotlib  # noqa: F401
             kind = Kind("a calibration figure", lambda path: SIGNATURE.encode() in path.read_bytes())
             output = stack.enter_context(claimed(out, kind, force))
-        files, settings = games_of(games, players), user_settings()
+        files, settings = GameFiles(games, players=players), user_settings()
         if out:
             files.spare(out)
-        seats, figures = seats_of(files, players), {}
+        seats, figures = list(filter(has_moved, each_seat(files))), {}
         for name in players:
             own = progress([seat for seat in seats if seat.is_of(name)], name, unit=" games", delay=1)
             against = settings_against(settings, files.names_of(name))

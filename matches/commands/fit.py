@@ -73,7 +73,8 @@ def _report(figures: dict[str, Any], out: Path, players: tuple[str, ...]) -> str
 
 
 def _seed(games: tuple[Path, ...], players: tuple[str, ...], folder: Path, as_json: bool) -> None:
-    from matches.games.replay.players import each_seat, games_of
+    from matches.games.replay.players import each_seat
+    from matches.games.replay.reading import GameFiles
     from matches.support.user_settings import user_settings
     from matches.training.opponent.seeding import seed_rivals
 
@@ -82,8 +83,8 @@ def _seed(games: tuple[Path, ...], players: tuple[str, ...], folder: Path, as_js
         if context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT:
             raise click.UsageError(f"--rivals writes no model, so it takes no --{name.replace('_', '-')}.")
     with plain_errors("Stopped. The same command goes on with the games that are left."):
-        files = games_of(games, players)
-        learned = seed_rivals(each_seat(files, players), folder, user_settings())
+        files = GameFiles(games, players=players)
+        learned = seed_rivals(each_seat(files), folder, user_settings())
     lines = [printable(f"{name}: {count} new games") for name, count in learned.items()]
     click.echo(
         json.dumps({"learned": learned, **files.left_out}) if as_json else "\n".join([*lines, f"Seeded {folder}"])
@@ -132,7 +133,8 @@ def command(
     if rivals:
         return _seed(games, players, rivals, as_json)
     from matches.arena.workers.executor import Executor
-    from matches.games.replay.players import games_of, settings_against
+    from matches.games.replay.players import settings_against
+    from matches.games.replay.reading import GameFiles
     from matches.support.user_settings import user_settings
     from matches.training.opponent.fit_run import Request, forget_work, run_fit
     from opponent_models.model_file import blank_fit, load_fit, shipped_fit
@@ -143,10 +145,10 @@ def command(
         plain_errors("Stopped. No model was written; the same command resumes."),
         claimed(out, Kind("an opponent model", load_fit), force) as output,
     ):
-        settings, files = user_settings(), games_of(games, players)
+        settings, files = user_settings(), GameFiles(games, players=players)
         settings = settings_against(settings, files.names_of(players[0]) if len(players) == 1 else [])
         request = Request(
-            players, hold_out, blank_fit() if from_scratch else shipped_fit(), settings, Executor(workers, scheduler)
+            hold_out, blank_fit() if from_scratch else shipped_fit(), settings, Executor(workers, scheduler)
         )
         result = run_fit(files, request, out)
         output.save(result.save)

@@ -61,13 +61,14 @@ def command(paths: tuple[Path, ...], players: tuple[str, ...], as_json: bool) ->
     named and the rest go on; the exit status is then 1.
     """
     from matches.games.replay.following import Tracking, truth_weights
-    from matches.games.replay.players import each_seat, games_of, settings_against
+    from matches.games.replay.players import each_seat, settings_against
+    from matches.games.replay.reading import GameFiles
     from matches.support.user_settings import user_settings
 
     with plain_errors("Stopped."):
-        settings, files, tracking = user_settings(), games_of(paths, players), Tracking()
+        settings, files, tracking = user_settings(), GameFiles(paths, players=players), Tracking()
         followed, models = set(), Counter[str]()
-        for seat in each_seat(files, players):
+        for seat in each_seat(files):
             (path, game, color), against = seat, settings_against(settings, seat.opponent.names)
             followed.add(path)
             models[against.opponent_model] += 1

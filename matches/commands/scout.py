@@ -93,18 +93,18 @@ def command(paths: tuple[Path, ...], player: str | None, out: Path | None, as_js
     PATHS are game files, or folders or zip archives of them. A bad file is named and the rest go on; the exit status
     is then 1.
     """
-    from matches.games.replay.players import games_of
+    from matches.games.replay.reading import GameFiles
     from matches.games.scout.page import profile_page, roster_page
     from matches.games.scout.profile import Scout
     from matches.support.pages import as_page, as_text
     from matches.support.user_settings import user_settings
 
     with plain_errors("Stopped. No page was written."), contextlib.ExitStack() as stack:
-        files = games_of(paths, [] if player is None else [player])
+        files = GameFiles(paths, players=[] if player is None else [player])
         if out:
             files.spare(out)
             output = stack.enter_context(claimed(out, PAGE, force))
-        figures = Scout(files).everyone() if player is None else Scout(files).profile(player, user_settings())
+        figures = Scout(files).everyone() if player is None else Scout(files).profile(user_settings())
         page = roster_page(figures) if player is None else profile_page(figures)
         click.echo(json.dumps(figures) if as_json else as_text(*page))
         if out:

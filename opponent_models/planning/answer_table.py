@@ -38,10 +38,10 @@ class Plan(NamedTuple):
 
 
 @kernel
-def _plan(
+def _merits(
     values: np.ndarray, outcomes: np.ndarray, weights: np.ndarray, checks: np.ndarray, heat: float, chances: np.ndarray
 ) -> np.ndarray:
-    """Fills the `chances` of a Plan, and returns (SENSES, MERITS). `weights` sum to 1."""
+    """(SENSES, MERITS), for `weights` that sum to 1. It also fills the `chances` of a Plan."""
     (senses, sure, requests), boards = chances.shape, len(weights)
     merits, sums, masses = np.zeros((senses, MERITS)), np.empty(values.shape), np.empty((boards, 2))
     for sense in range(senses):
@@ -113,7 +113,7 @@ class AnswerTable:
     def _planned(self, values: np.ndarray, temperature: float) -> Plan:
         outcomes = partition_boards(self.boards, every_sense=True).outcomes
         chances = np.empty((len(outcomes), *self.taken.shape))
-        merits = _plan(values, outcomes, self.weights, self.checks, temperature, chances)
+        merits = _merits(values, outcomes, self.weights, self.checks, temperature, chances)
         got = np.einsum("sbr,br->sb", chances, values[: len(self.best)])
         return Plan(describe_by_merit(merits, self.weights @ self.checks), chances, np.maximum(1 - got / self.best, 0))
 

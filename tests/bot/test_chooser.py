@@ -4,6 +4,7 @@ import pytest
 from bot.budget import Budget
 from bot.chooser import Chooser
 from bot.planning import planner
+from matches.games.replay.plies import window_of
 from tests.support import quick_settings
 from tree_builder.deadline import Deadline
 
@@ -31,8 +32,7 @@ def test_a_tree_built_again_for_another_sense_has_the_rewards_of_the_first(monke
     planned = chooser.sense(Budget(50))
     assert planned.options[0].value < 0.25
     other = chess.D4 if planned.action != chess.D4 else chess.E5
-    window = chess.SquareSet(chess.BB_KING_ATTACKS[other] | chess.BB_SQUARES[other])
-    chooser.driver.sensed([(square, None) for square in window])
+    chooser.driver.sensed([(square, None) for square in window_of(other)])
     chooser.move(Budget(50))
     first, again = made
     assert (again.per_bit, again.move_noise) == (first.per_bit, first.move_noise)

@@ -58,17 +58,18 @@ def squares_shown(plies: Sequence[Ply], number: int) -> chess.SquareSet:
 
 def check_request(board: chess.Board, requested: chess.Move | None, taken: chess.Move | None) -> None:
     """Checks a request and the move taken, as far as the mover's own pieces can tell. Raises ValueError."""
-    for move in filter(None, (requested, taken)):
-        if not _is_permitted(board, move):
+    # Most moves are plain ones on the true board, which is much sooner seen than all requests are listed.
+    unusual = [move for move in (requested, taken) if move and not _is_plain(board, move)]
+    permitted = move_actions(board) if unusual else []
+    for move in unusual:
+        if add_pawn_queen_promotion(board, move) not in permitted:
             raise ValueError(f"{move} is not a permitted move")
     if taken and not (requested and _is_part_of(taken, requested)):
         raise ValueError(f"{taken} cannot have been taken")
 
 
-def _is_permitted(board: chess.Board, move: chess.Move) -> bool:
-    """Most requests are plain moves on the true board, which is much sooner seen than all requests are listed."""
-    is_plain = board.is_pseudo_legal(move) and not board.is_castling(move)
-    return is_plain or add_pawn_queen_promotion(board, move) in move_actions(board)
+def _is_plain(board: chess.Board, move: chess.Move) -> bool:
+    return board.is_pseudo_legal(move) and not board.is_castling(move)
 
 
 def _is_part_of(taken: chess.Move, requested: chess.Move) -> bool:

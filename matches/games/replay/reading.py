@@ -23,6 +23,7 @@ from bot.names import folded
 from bot.records import GameRecord
 from matches.games.replay.copies import games_among
 from matches.games.replay.fingerprints import Fingerprint, fingerprint
+from matches.games.replay.names import check_players
 from matches.games.replay.parsing import GameFileError, NoGameError, OneSidedGame, RecordedGame, parse, read_file
 from matches.games.replay.sources import Finder, GameFile
 from matches.support.progress import progress, say
@@ -50,6 +51,14 @@ class StoredGame(NamedTuple):
     @property
     def source(self) -> GameFile:
         return self.main.source
+
+    @property
+    def names(self) -> set[str | None]:
+        return {name for file in self.files for name in file.names}
+
+    def may_be_of(self, players: Sequence[str]) -> bool:
+        """A record without a history has no names, so it may be anyone's."""
+        return not self.main.course or not set(map(folded, players)).isdisjoint(map(folded, self.names))
 
     def recorded_by(self, color: chess.Color) -> Fingerprint | None:
         return next((each for each in self.records if each.recording and each.recording.color == color), None)
@@ -87,11 +96,12 @@ def _stored_games(prints: Sequence[Fingerprint], named: set[Path], beside: set[P
 class GameFiles:
     """Iterates over the games under `paths`, showing progress. Files under `records` only add to those games.
 
-    Whatever is left out is named on stderr, and counted in `left_out`.
+    Whatever is left out is named on stderr, and counted in `left_out`. With `players`, the games of others are passed
+    over in silence, since checking a game's moves takes most of the time. An unknown player is refused at once.
     """
 
-    def __init__(self, paths: Sequence[Path], records: Sequence[Path] = ()) -> None:
-        finder = Finder()
+    def __init__(self, paths: Sequence[Path], records: Sequence[Path] = (), players: Sequence[str] = ()) -> None:
+        finder, self.players = Finder(), players
         self.unreadable = self._without_history = 0
         self._files, beside = finder.games(paths), finder.games(records)
         self._skipped = len(finder.skipped)
@@ -110,6 +120,9 @@ class GameFiles:
         if copies:
             number = "1 copy was" if len(copies) == 1 else f"{len(copies)} copies were"
             say(printable(f"{number} dropped, such as {copies[0]}, leaving {counted(len(kept), 'game')}"))
+        if players:
+            check_players(players, {name for game in self.games for name in game.names})
+            self.games = [game for game in self.games if game.may_be_of(players)]
 
     def _fingerprints(self) -> Iterator[Fingerprint]:
         for source in progress(self._files, "Comparing", unit=" files", leave=False, delay=1):

@@ -11,7 +11,7 @@ import click
 from bot.names import folded
 from bot.records import GameRecord
 from matches.arena.results import Forfeit, GameResult
-from matches.games.replay.players import check_players, commonest, is_called, listed
+from matches.games.replay.names import check_players, commonest, is_called, listed
 from matches.games.replay.reading import GameFileError, GameFiles, OneSidedGame, RecordedGame, StoredGame
 from matches.games.replay.runs import MOST_VALUES, Place
 from matches.games.replay.scores import Outcome, outcome_of

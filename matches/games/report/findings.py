@@ -10,7 +10,7 @@ import chess
 from bot.settings import Settings
 from matches.arena.workers.jobs import Job
 from matches.arena.workers.local import local_workers, usable_cores
-from matches.games.replay.players import spellings
+from matches.games.replay.names import spellings
 from matches.games.replay.scores import Score
 from matches.games.report.entries import Entry, pairs_of
 from matches.games.report.losses import Loss, LossReport, report_on

@@ -5,7 +5,8 @@ from typing import Any
 import chess
 
 from bot.settings import Settings
-from matches.games.replay.players import commonest, each_seat, settings_against
+from matches.games.replay.names import commonest
+from matches.games.replay.players import each_seat, settings_against
 from matches.games.replay.reading import GameFiles
 from matches.games.replay.scores import Score, outcome_of
 from matches.games.scout.endings import Endings
@@ -27,14 +28,16 @@ class Scout:
         return {"version": SCOUT_VERSION, **figures, **self._files.left_out}
 
     def everyone(self) -> dict[str, Any]:
-        players = roster(each_seat(self._files, []))
+        players = roster(each_seat(self._files))
         return self._with_notes({"games": sum(each["games"] for each in players) // 2, "players": players})
 
-    def profile(self, player: str, settings: Settings) -> dict[str, Any]:
+    def profile(self, settings: Settings) -> dict[str, Any]:
+        """Of the one player whose games these are."""
+        (player,) = self._files.players
         score, by_color, names = Score(), {color: Score() for color in chess.COLORS}, []
         openings, senses, misses, endings = Openings(), Senses(), Misses(), Endings()
         prediction = Prediction(against := settings_against(settings, self._files.names_of(player)))
-        for seat in each_seat(self._files, [player]):
+        for seat in each_seat(self._files):
             names.append(seat.name)
             for each in (score, by_color[seat.color]):
                 each.add(outcome_of(seat.game, seat.color))

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from bot.names import folded
-from matches.games.replay.players import Seat, spellings
+from matches.games.replay.names import spellings
+from matches.games.replay.players import Seat
 from matches.games.replay.scores import Score, outcome_of
 
 

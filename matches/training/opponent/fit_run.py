@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,7 +33,6 @@ BAR_FORMAT = "{desc} {percentage:3.0f}% |{bar:12}| {remaining} left"
 
 
 class Request(NamedTuple):
-    players: Sequence[str]
     hold_out: float
     start: Fit
     settings: Settings
@@ -108,14 +107,12 @@ def run_fit(games: GameFiles, request: Request, out: Path) -> Result:
     total = (1 + FITTING_TIME) * count + 1
     # The matrices are so narrow that further threads only spin.
     with progress(label="Fitting", total=total, bar_format=BAR_FORMAT, delay=1) as bar, threadpool_limits(1):
-        seats = _noting_sides(
-            filter(has_moved, each_seat(games.counted_on(bar), request.players)), request.hold_out, sides
-        )
+        seats = _noting_sides(filter(has_moved, each_seat(games, bar)), request.hold_out, sides)
         batches = _solving_a_sample(_batches(seats, request.hold_out, files), sample_size(request.start))
         parts = watch_batches(batches, work_folder(out), request.settings, None if is_small else executor)
         training = [part for part in parts if not part.is_held_out]
         fit = fit_opponent(training, request.start, lambda done: bar.update(FITTING_TIME * count * done))
-        tilt = fit_tilt(fit, sides[True] or sides[False]) if request.players else None
+        tilt = fit_tilt(fit, sides[True] or sides[False]) if games.players else None
         held_out = [part.path for part in parts if part.is_held_out]
         figures = held_out_figures(fit, [part.path for part in training], held_out)
         bar.update(total - bar.n)

@@ -133,6 +133,7 @@ def test_the_moves_of_other_players_games_are_not_checked(games):
     illegal["requested_moves"]["true"][0]["value"] = "e2h8"
     saved(games, illegal=illegal)
     assert [figures_of(games, "--player", name)["unreadable"] for name in ("Ada", "Cy")] == [0, 1]
+    assert "no game of 'Dee' could be read" in scout(games, "--player", "Dee").stderr
 
 
 def test_a_bad_file_is_named_and_a_record_without_history_is_only_counted(games):
