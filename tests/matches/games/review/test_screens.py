@@ -8,10 +8,15 @@ from matches.games.replay.reading import read_game
 from tests.support import chromium_only
 
 SIZES = [(390, 664), (768, 1024), (1180, 820), (1366, 768)]
-every_size = pytest.mark.parametrize("size", SIZES, ids=str)
-# Firefox is slow to drive, so it points on the smallest and the largest screen only.
-POINTERS = [("chromium", size, by) for size in SIZES for by in ("mouse", "finger")]
-POINTERS += [("firefox", SIZES[0], "finger"), ("firefox", SIZES[-1], "mouse")]
+# Firefox is slow to drive, so it gets the smallest and the largest screen only.
+SCREENS = [("chromium", size) for size in SIZES] + [("firefox", SIZES[0]), ("firefox", SIZES[-1])]
+POINTERS = [(*screen, "mouse" if screen[1] == SIZES[-1] else "finger") for screen in SCREENS]
+POINTERS += [("chromium", SIZES[0], "mouse"), ("chromium", SIZES[-1], "finger")]
+
+
+def on(screens, *more):
+    return pytest.mark.parametrize(("browser", "size", *more), screens, indirect=["browser"], ids=str, scope="module")
+
 
 FLAWS = """() => {
   const things = [];
@@ -62,7 +67,7 @@ def in_sight(page, *selectors):
     return all(page.locator(selector).evaluate(IN_SIGHT) for selector in selectors)
 
 
-@pytest.mark.parametrize("size", [(320, 568), *SIZES], ids=str)
+@on([("chromium", (320, 568)), *SCREENS])
 def test_nothing_overlaps_or_is_cut_off(show, crowded, timed_out, size):
     for game in (timed_out, crowded):
         page = show(game, at="#3-black-sense", size=size)
@@ -71,6 +76,7 @@ def test_nothing_overlaps_or_is_cut_off(show, crowded, timed_out, size):
             assert page.evaluate(FLAWS) == []
 
 
+@chromium_only
 def test_that_check_notices_flaws(show, crowded):
     page = show(crowded, at="#3-black-move", size=SIZES[1])
     page.add_style_tag(content=".options table { width: 600px } .chart text { font-size: 5px }")
@@ -78,7 +84,7 @@ def test_that_check_notices_flaws(show, crowded):
     assert all(flaw in flaws for flaw in ("overlaps", "is cut off", "is too small"))
 
 
-@pytest.mark.parametrize(("browser", "size", "by"), POINTERS, indirect=["browser"], ids=str, scope="module")
+@on(POINTERS, "by")
 def test_pointing_shows_chances_previews_and_values_with_the_board_in_sight(show, browser, crowded, size, by):
     page = show(crowded, at="#1-black-sense", size=size)
 
@@ -110,7 +116,7 @@ def test_pointing_shows_chances_previews_and_values_with_the_board_in_sight(show
     assert page.inner_text("#clock-values").startswith("Turn 2")
 
 
-@every_size
+@on(SCREENS)
 def test_tab_brings_everything_into_sight(show, crowded, size):
     page, readouts = show(crowded, at="#2-black-move", size=size), {}
     stops = page.locator(':is(button:not([tabindex]), select, summary, [tabindex="0"]):visible').count()
@@ -126,7 +132,7 @@ def test_tab_brings_everything_into_sight(show, crowded, size):
     assert page.evaluate("document.activeElement.dataset.ply") == "3"
 
 
-@pytest.mark.parametrize("size", [(375, 553), (390, 664), (1366, 633)], ids=str)
+@on([("chromium", (375, 553)), ("chromium", (390, 664)), ("chromium", (1366, 633)), ("firefox", (1366, 633))])
 def test_paging_shows_every_part_whole(show, crowded, size):
     page = show(crowded, at="#2-black-move", size=size)
     parts = page.locator("#likeliest .board, .options tr, .shares p, .plot, .legend")
