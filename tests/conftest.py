@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 
@@ -9,6 +10,12 @@ from matches.support.stockfish import StockfishMissingError, find_stockfish
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+# Chromium's headless shell is twice as quick to drive as the whole browser.
+BROWSERS = {
+    "chromium": ("chromium-headless-shell", "chromium", "chromium-browser"),
+    "firefox": ("firefox-esr", "firefox"),
+}
 
 
 def missing(reason):
@@ -33,25 +40,21 @@ def stockfish():
         missing(error.message)
 
 
-@pytest.fixture(scope="session")
-def chromium():
-    """The path of Chromium."""
-    return shutil.which("chromium") or shutil.which("chromium-browser") or missing("Chromium is not on PATH")
-
-
-@pytest.fixture(scope="session")
-def firefox():
-    """The path of Firefox."""
-    return shutil.which("firefox-esr") or shutil.which("firefox") or missing("Firefox is not on PATH")
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request):
-    """A Playwright browser: a test runs in both, unless it names one.
-
-    Playwright's `tap` does nothing in this Firefox.
-    """
-    path = request.getfixturevalue(request.param)
+@pytest.fixture(scope="module")
+def launch():
+    """Gives a Playwright browser by name. Each starts once for a module, in whatever order its tests ask for them."""
     with sync_playwright() as playwright:
-        channel = "moz-firefox" if request.param == "firefox" else None
-        yield getattr(playwright, request.param).launch(executable_path=path, channel=channel)
+
+        @functools.cache
+        def launched(name):
+            path = next(filter(None, map(shutil.which, BROWSERS[name])), None) or missing(f"{name} is not on PATH")
+            channel = "moz-firefox" if name == "firefox" else None
+            return getattr(playwright, name).launch(executable_path=path, channel=channel)
+
+        yield launched
+
+
+@pytest.fixture(params=BROWSERS)
+def browser(request, launch):
+    """A test runs in both browsers, unless it names one. Playwright's `tap` does nothing in this Firefox."""
+    return launch(request.param)

@@ -123,8 +123,8 @@ def page_of(tmp_path_factory):
     return address
 
 
-@pytest.fixture(scope="module")
-def tab(browser):
+@functools.cache
+def tab_of(browser):
     """One page for many tests, since a new one is slow, and what it has logged or asked for beyond its own file."""
     page, troubles = browser.new_page(has_touch=browser.browser_type.name == "chromium"), []
     page.on("pageerror", lambda error: troubles.append(error))
@@ -134,9 +134,9 @@ def tab(browser):
 
 
 @pytest.fixture
-def show(tab, page_of):
+def show(browser, page_of):
     """Loads a game's page afresh. Any trouble fails the test."""
-    page, troubles = tab
+    page, troubles = tab_of(browser)
     troubles.clear()
 
     def open_page(game, *options, at="", size=(1440, 1100)):

@@ -15,7 +15,7 @@ POINTERS += [("chromium", SIZES[0], "mouse"), ("chromium", SIZES[-1], "finger")]
 
 
 def on(screens, *more):
-    return pytest.mark.parametrize(("browser", "size", *more), screens, indirect=["browser"], ids=str, scope="module")
+    return pytest.mark.parametrize(("browser", "size", *more), screens, indirect=["browser"], ids=str)
 
 
 FLAWS = """() => {

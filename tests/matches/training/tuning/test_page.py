@@ -7,6 +7,7 @@ from matches.training.tuning.page import conclusion, study_page
 from matches.training.tuning.space import choice_axis, number_axis
 from tests.matches.support.test_pages import BROKEN_WORDS, TOO_WIDE
 from tests.matches.training.tuning.made_up import EVEN_MATCH, play, study_of
+from tests.support import chromium_only
 
 AXES = [choice_axis("defence", [True, False], True), number_axis("whim", [0, 0.06], 0.03, False)]
 RIVAL = "rivals/<b>\x1b[2J.py"
@@ -39,6 +40,7 @@ def test_the_conclusion_follows_the_fresh_games(found, interval, words):
     assert words in conclusion(confirmed(found, EVEN_MATCH | {"score_interval": interval}))
 
 
+@chromium_only
 def test_the_page_draws_each_effect_on_its_side_of_zero_and_fits_a_phone(browser, found):
     page = browser.new_page()
     page.set_content(as_page(*study_page(found)).decode())
