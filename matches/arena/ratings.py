@@ -1,5 +1,6 @@
 """The ratings of a tournament: a Bradley-Terry fit, with likelihood-ratio intervals as a match has.
 
+The fit has Firth's correction, which keeps the rating of an unbeaten side finite without drawing far sides together.
 The intervals are by profile likelihood. They count games rather than pairs and ignore the lower variance of draws, so
 they err on the wide side.
 """
@@ -13,8 +14,7 @@ from scipy.optimize import minimize
 from matches.arena.statistics import ELO_PER_LOGIT, Z_95
 from tree_builder.evaluation.odds import logistic
 
-# Every pairing gets one more drawn game, which keeps the rating of an unbeaten side finite.
-DRAW = 0.5
+CORRECTION_ROUNDS = 20
 SOLVER = {"method": "SLSQP", "options": {"ftol": 1e-9, "maxiter": 1000}}
 
 
@@ -47,11 +47,29 @@ def _fit(points: np.ndarray) -> np.ndarray:
     return minimize(_loss, np.zeros(len(points)), (points,), jac=_gradient, **SOLVER).x
 
 
-def _lower_bound(points: np.ndarray, side: int, contrast: np.ndarray) -> float:
+def _extra_points(points: np.ndarray) -> np.ndarray:
+    """Firth's correction: each pairing gets a share of a drawn game, which is its leverage in the fit.
+
+    The only pairing that links two groups gets a whole draw. One whose result follows from the others gets almost none.
+    """
+    games = points + points.T
+    draws = np.sign(games)
+    for _ in range(CORRECTION_ROUNDS):
+        logits = _fit(points + draws / 2)
+        chances = logistic(logits[:, None] - logits[None, :])
+        information = games * chances * chances.T
+        # The games leave the sum of the logits free. Adding 1 pins it, and changes no difference.
+        covariance = np.linalg.pinv(np.diag(information.sum(axis=1)) - information + 1, hermitian=True)
+        variances = np.diag(covariance)
+        draws = information * (variances[:, None] + variances[None, :] - 2 * covariance)
+    return draws / 2
+
+
+def _lower_bound(scored: np.ndarray, extra: np.ndarray, side: int, contrast: np.ndarray) -> float:
     """The least `contrast @ logits` among the logits whose likelihood is within the 95% limit of the best."""
-    points = points.copy()
+    points = scored + extra
     # The side's half of each extra draw would prop the bound up, so it keeps that only where it scored nothing.
-    points[side, points[side] > DRAW] -= DRAW
+    points[side] = np.where(scored[side] > 0, scored[side], extra[side])
     best = _fit(points)
     most = _loss(best, points) + Z_95**2 / 2
     likely = {"type": "ineq", "fun": lambda at: most - _loss(at, points), "jac": lambda at: -_gradient(at, points)}
@@ -64,13 +82,18 @@ def ratings(
     """`scores` holds, for each pairing, its first side's points and the number of games."""
     points = np.zeros((side_count, side_count))
     for (first, second), (scored, played) in scores.items():
-        points[first, second] = scored + DRAW
-        points[second, first] = played - scored + DRAW
+        points[first, second] = scored
+        points[second, first] = played - scored
+    extra = _extra_points(points)
     # A side's rating is its logit less the anchor's, or less the mean: `contrast @ logits`.
     contrasts = np.eye(side_count) - (np.eye(side_count)[anchor.side] if anchor else 1 / side_count)
-    logits, base = _fit(points), anchor.elo if anchor else 0.0
+    logits, base = _fit(points + extra), anchor.elo if anchor else 0.0
     found = [
-        (float(contrast @ logits), _lower_bound(points, side, contrast), -_lower_bound(points.T, side, contrast))
+        (
+            float(contrast @ logits),
+            _lower_bound(points, extra, side, contrast),
+            -_lower_bound(points.T, extra, side, contrast),
+        )
         for side, contrast in enumerate(contrasts)
     ]
     return [Rating(*(base + ELO_PER_LOGIT * logit for logit in row)) for row in found]

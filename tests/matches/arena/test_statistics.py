@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from matches.arena import statistics
-from matches.arena.ratings import ratings
+from matches.arena.ratings import Anchor, ratings
 from matches.arena.statistics import Z_95, deviations, elo_of, estimate, log_likelihood_ratio, score_of
 
 
@@ -124,6 +124,17 @@ def test_ratings_recover_the_strengths_behind_the_scores():
     true = [200, 0, -50, -150]
     scores = {(0, other): (1e6 * score_of(true[0] - true[other]), 1_000_000) for other in (1, 2, 3)}
     assert [rating.elo for rating in ratings(4, scores)] == pytest.approx(true, abs=0.01)
+
+
+def test_a_wide_field_with_few_games_keeps_its_span():
+    generator, true, games = np.random.default_rng(0), 200 * np.arange(10), 6
+    pairings = list(itertools.combinations(range(len(true)), 2))
+    best = []
+    for _ in range(20):
+        scores = {(a, b): (generator.binomial(games, score_of(true[a] - true[b])), games) for a, b in pairings}
+        best.append(ratings(len(true), scores, Anchor(0, 0))[-1])
+    assert np.mean([rating.elo for rating in best]) == pytest.approx(true[-1], rel=0.1)
+    assert sum(rating.low < true[-1] < rating.high for rating in best) >= 17
 
 
 def test_two_even_sides_share_the_usual_margin():
