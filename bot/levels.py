@@ -16,13 +16,13 @@ class Level(NamedTuple):
 FULL_STRENGTH = 10
 LEVELS = {
     1: Level(5, 1, 1.5),
-    2: Level(5, 2, 0.6),
-    3: Level(5, 3, 0.22),
-    4: Level(5, 8, 0.15),
-    5: Level(5, 18, 0.1),
-    6: Level(10, 40, 0.07),
-    7: Level(12, 150, 0.03),
-    8: Level(25, 800, 0.0),
+    2: Level(5, 2, 0.7),
+    3: Level(5, 3, 0.27),
+    4: Level(5, 5, 0.18),
+    5: Level(5, 11, 0.13),
+    6: Level(6, 24, 0.09),
+    7: Level(10, 80, 0.05),
+    8: Level(35, 1200, 0.0),
     9: Level(100, 5000, 0.0),
 }
 # A work budget does not count the belief's work, so a lower level asks the opponent model about no more boards.
